@@ -1,0 +1,1 @@
+"""Find out why TensorFlow is slow on a Jetson."""

@@ -1,0 +1,43 @@
+"""The catalogue of causes: one id and one text each. A module here is a topic with `CAUSES`."""
+
+import importlib
+import pkgutil
+from functools import lru_cache
+from typing import Dict, Iterable, List, Optional
+
+from jetbench.causes.cause import Cause
+from jetbench.record import SEVERITIES, Finding
+
+
+@lru_cache(maxsize=None)
+def catalogue() -> Dict[str, Cause]:
+    topics = [
+        importlib.import_module(f"{__name__}.{module.name}")
+        for module in pkgutil.iter_modules(__path__)
+    ]
+    return {cause.id: cause for topic in topics for cause in getattr(topic, "CAUSES", ())}
+
+
+def finding(
+    cause_id: str, evidence: str, *, fix: Optional[str] = None, severity: Optional[str] = None
+) -> Finding:
+    """A finding of a known cause. Give `fix` where the facts allow a more exact one."""
+    cause = catalogue()[cause_id]
+    return Finding(cause.id, severity or cause.severity, cause.title, evidence, fix or cause.fix)
+
+
+def ranked(findings: Iterable[Finding]) -> List[Finding]:
+    """Worst first, except that a root cause goes before its consequences."""
+    waiting = sorted(findings, key=lambda found: SEVERITIES.index(found.severity))
+    order: List[Finding] = []
+
+    def place(found: Finding) -> None:
+        waiting.remove(found)
+        for other in list(waiting):
+            if other in waiting and found.id in catalogue()[other.id].leads_to:
+                place(other)
+        order.append(found)
+
+    while waiting:
+        place(waiting[0])
+    return order

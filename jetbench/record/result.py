@@ -1,0 +1,57 @@
+"""One measured thing: a model, called one way, on one device, at one batch size."""
+
+from typing import Any, Dict, NamedTuple, Optional
+
+Facts = Dict[str, Any]  # Holds JSON values only.
+
+
+class Metric(NamedTuple):
+    """A value, with the bounds of its 95% interval where it has one."""
+
+    value: float
+    low: Optional[float] = None
+    high: Optional[float] = None
+
+    def to_dict(self) -> Dict[str, float]:
+        return {key: number for key, number in self._asdict().items() if number is not None}
+
+
+class Result:
+    """Metrics by name; `details` holds the other JSON keys of the result."""
+
+    def __init__(
+        self,
+        model: str,
+        variant: str,
+        *,
+        device: Optional[str] = None,
+        batch: Optional[int] = None,
+        status: str = "ok",
+        reason: Optional[str] = None,
+        metrics: Optional[Dict[str, Metric]] = None,
+        details: Optional[Facts] = None,
+    ) -> None:
+        self.model = model
+        self.variant = variant
+        self.device = device
+        self.batch = batch
+        self.status = status
+        self.reason = reason
+        self.metrics = metrics or {}
+        self.details = details or {}
+
+    def value(self, metric: str) -> Optional[float]:
+        """The metric's value, or None if it was not measured."""
+        return self.metrics[metric].value if metric in self.metrics else None
+
+    def to_dict(self) -> Facts:
+        return {
+            "model": self.model,
+            "variant": self.variant,
+            "device": self.device,
+            "batch": self.batch,
+            "status": self.status,
+            **({"reason": self.reason} if self.reason else {}),
+            "metrics": {name: metric.to_dict() for name, metric in self.metrics.items()},
+            **self.details,
+        }

@@ -1,0 +1,66 @@
+"""Runs the rules over a record."""
+
+import difflib
+import importlib
+import os
+import pkgutil
+from typing import Collection, Dict, Iterable, List
+
+from jetbench.causes import catalogue, ranked
+from jetbench.errors import InputError
+from jetbench.record import SEVERITIES, Finding, Passed, Record, Unchecked
+from jetbench.rules.registry import RULES, CannotCheck, Rule
+
+
+def rules_for(command: str) -> List[Rule]:
+    for module in pkgutil.iter_modules([os.path.dirname(__file__)]):
+        importlib.import_module(f"jetbench.rules.{module.name}")
+    applying = [rule for rule in RULES if command in rule.commands]
+    return sorted(applying, key=lambda rule: rule.check.__module__)
+
+
+def require_known(ids: Iterable[str], known: Collection[str], what: str) -> None:
+    for given in ids:
+        if given not in known:
+            nearest = difflib.get_close_matches(given, list(known), n=1)
+            hint = f" Did you mean {nearest[0]}?" if nearest else ""
+            raise InputError(f"There is no {what} named {given!r}.{hint}")
+
+
+def judge(record: Record, only: Collection[str] = (), silence: Collection[str] = ()) -> Record:
+    """Set the record's findings, passes and unchecked from its facts and results."""
+    found: Dict[str, Finding] = {}
+    passed: Dict[str, Passed] = {}
+    unchecked: Dict[str, Unchecked] = {}
+    for rule in rules_for(record.command):
+        if only and rule.id not in only:
+            continue
+        try:
+            outcome = rule.check(record)
+        except CannotCheck as reason:
+            unchecked[rule.id] = Unchecked(rule.id, str(reason))
+        except Exception as error:  # One broken check must not stop the others.
+            unchecked[rule.id] = Unchecked(rule.id, f"the check itself failed: {error!r}")
+        else:
+            if isinstance(outcome, str):
+                passed[rule.id] = Passed(rule.id, outcome)
+                continue
+            for new in [outcome] if isinstance(outcome, Finding) else outcome or []:
+                found[new.id] = _merged(found[new.id], new) if new.id in found else new
+
+    answered = set(found) | set(silence)
+    record.silenced = sorted(set(found) & set(silence))
+    record.findings = ranked(item for item in found.values() if item.id not in silence)
+    record.unchecked = [item for item in unchecked.values() if item.id not in answered]
+    record.passed = [item for item in passed.values() if item.id not in answered | set(unchecked)]
+    return record
+
+
+def _merged(first: Finding, second: Finding) -> Finding:
+    """One cause seen two ways: all the evidence, the worse severity and the more exact fix."""
+    first_is_general = first.fix == catalogue()[first.id].fix
+    return first._replace(
+        severity=min(first.severity, second.severity, key=SEVERITIES.index),
+        evidence=f"{first.evidence}\n{second.evidence}",
+        fix=second.fix if first_is_general else first.fix,
+    )

@@ -1,0 +1,13 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def field_data():
+    """Real logs and board captures, which are not ours to ship."""
+    folder = os.environ.get("JETBENCH_FIELD_DATA")
+    if not folder:
+        pytest.skip("JETBENCH_FIELD_DATA is not set")
+    return Path(folder)

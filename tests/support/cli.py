@@ -1,0 +1,43 @@
+"""Runs the real command in a process of its own."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+
+
+def command_line(*arguments):
+    return [sys.executable, "-m", "jetbench", *map(str, arguments)]
+
+
+def jetbench(*arguments, env=None, stdin=b""):
+    done = subprocess.run(
+        command_line(*arguments),
+        cwd=str(CHECKOUT),
+        env={**os.environ, **(env or {})},
+        input=stdin,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        timeout=600,
+    )
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    return done
+
+
+def record_of(*arguments, **options):
+    """The JSON record of a command, and its exit status."""
+    done = jetbench(arguments[0], "--json", *arguments[1:], **options)
+    assert done.stdout, done.stderr
+    return json.loads(done.stdout), done.returncode
+
+
+def findings_by_id(record):
+    return {finding["id"]: finding for finding in record["findings"]}
+
+
+def alarms(record):
+    """Ids of the findings that ask for action."""
+    return {f["id"] for f in record["findings"] if f["severity"] in ("error", "warning")}
