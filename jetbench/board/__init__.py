@@ -1,0 +1,1 @@
+"""The Jetson: identity, power modes, clocks, heat, rails, memory."""
