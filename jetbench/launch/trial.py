@@ -1,0 +1,48 @@
+"""What one worker process told us, and how it ended."""
+
+from typing import Dict, NamedTuple, Optional
+
+from jetbench.record import Facts
+
+
+class Phase(NamedTuple):
+    start: float
+    end: float
+
+    @property
+    def seconds(self) -> float:
+        return self.end - self.start
+
+
+class Failure(NamedTuple):
+    kind: str  # input, error, crash, oom-kill or timeout
+    message: str
+    signal: Optional[str] = None
+
+
+class Trial:
+    """Filled in while the worker runs. Times are on the `time.monotonic` clock."""
+
+    def __init__(self, started: float) -> None:
+        self.started = started
+        self.ended = started
+        self.reports: Facts = {}
+        self.phases: Dict[str, Phase] = {}
+        self.current_phase: Optional[str] = None
+        self.completed = False
+        self.failure: Optional[Failure] = None
+        self.output = ""
+
+    def take(self, event: Facts) -> None:
+        """Apply one event of the protocol in worker/channel.py."""
+        if "report" in event:
+            self.reports.update(event["report"])
+        elif "begin" in event:
+            self.current_phase = event["begin"]
+        elif "phase" in event:
+            self.phases[event["phase"]] = Phase(event["start"], event["end"])
+            self.current_phase = None
+        elif event["ended"] == "done":
+            self.completed = True
+        else:
+            self.failure = Failure(event["ended"], event["message"])

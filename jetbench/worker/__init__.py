@@ -1,0 +1,1 @@
+"""All that runs in the interpreter under test. It imports nothing else of jetbench."""

@@ -1,0 +1,35 @@
+"""The worker's end of the protocol: one JSON object a line, sent as soon as it is known."""
+
+import json
+import os
+import time
+from contextlib import contextmanager
+from typing import Any, Iterator
+
+
+class BadInput(Exception):
+    """The model or the inputs cannot be used as given. The message says what to do."""
+
+
+class Channel:
+    def __init__(self, fd: int) -> None:
+        os.set_inheritable(fd, False)
+        self._pipe = os.fdopen(fd, "w", buffering=1)
+
+    def report(self, **facts: Any) -> None:
+        self._send(report=facts)
+
+    @contextmanager
+    def phase(self, name: str) -> Iterator[None]:
+        """Times a stretch of work on the monotonic clock, which all processes share."""
+        self._send(begin=name)
+        start = time.monotonic()
+        yield
+        end = time.monotonic()
+        self._send(phase=name, start=start, end=end)
+
+    def end(self, kind: str, message: str) -> None:
+        self._send(ended=kind, message=message)
+
+    def _send(self, **event: Any) -> None:
+        self._pipe.write(json.dumps(event) + "\n")
