@@ -1,0 +1,1 @@
+"""Samples load, clocks, memory, power and heat while something runs."""

@@ -1,0 +1,48 @@
+"""One reading of the board, whichever source took it."""
+
+from typing import Dict, NamedTuple, Optional, Sequence
+
+from jetbench.board.sensors.rails import total_power_mw
+
+
+class Sample(NamedTuple):
+    """What a source did not give is None or empty. Offline cores are left out."""
+
+    gpu_load_pct: Optional[float] = None
+    gpu_clock_mhz: Optional[float] = None
+    cpu_loads_pct: Sequence[float] = ()
+    cpu_clocks_mhz: Sequence[float] = ()
+    emc_clock_mhz: Optional[float] = None
+    ram_used_mib: Optional[float] = None
+    ram_total_mib: Optional[float] = None
+    swap_used_mib: Optional[float] = None
+    swap_total_mib: Optional[float] = None
+    rails_mw: Dict[str, float] = {}
+    temperatures_c: Dict[str, float] = {}  # Real sensors that are awake.
+
+    @property
+    def power_mw(self) -> Optional[float]:
+        """The whole board's, or None if the rails seen do not make a total."""
+        return total_power_mw(self.rails_mw)
+
+    @property
+    def max_temp_c(self) -> Optional[float]:
+        return max(self.temperatures_c.values(), default=None)
+
+    def metrics(self) -> Dict[str, float]:
+        """The figures that results carry, without those that were not measured."""
+        figures = {
+            "gpu_load_pct": self.gpu_load_pct,
+            "gpu_clock_mhz": self.gpu_clock_mhz,
+            "cpu_load_pct": _mean(self.cpu_loads_pct),
+            "cpu_clock_mhz": _mean(self.cpu_clocks_mhz),
+            "emc_clock_mhz": self.emc_clock_mhz,
+            "ram_used_mib": self.ram_used_mib,
+            "power_mw": self.power_mw,
+            "max_temp_c": self.max_temp_c,
+        }
+        return {name: value for name, value in figures.items() if value is not None}
+
+
+def _mean(values: Sequence[float]) -> Optional[float]:
+    return sum(values) / len(values) if values else None
