@@ -5,6 +5,7 @@ import errno
 import fnmatch
 import os
 import posixpath
+import re
 import stat
 import subprocess
 from typing import List, NamedTuple, Optional, Sequence
@@ -15,10 +16,16 @@ from jetbench.record import Facts
 MAX_FILE_BYTES = 32 * 2**20  # The largest file read, dpkg's status, has about 3 MiB.
 MAX_LINKS = 40  # As in Linux.
 COMMAND_TIMEOUT_S = 10
+_INTEGER = re.compile(r"-?[0-9]{1,20}")  # The kernel prints at most 64 bits.
 
 
 class Unreadable(Exception):
-    """A file gave no text; the message says why."""
+    """A file gave no text, or a reader no fact; the message says why."""
+
+
+class Disk(NamedTuple):
+    total_bytes: int
+    free_bytes: int
 
 
 class Root(abc.ABC):
@@ -39,8 +46,7 @@ class Root(abc.ABC):
     def size(self, path: str) -> Optional[int]: ...
 
     @abc.abstractmethod
-    def glob(self, pattern: str) -> List[str]:
-        """The existing paths that match, sorted. A wildcard never crosses a slash."""
+    def names_in(self, folder: str) -> List[str]: ...
 
     @abc.abstractmethod
     def resolve(self, path: str) -> str:
@@ -54,9 +60,23 @@ class Root(abc.ABC):
         """Whether the board's user may open the path for reading and writing, if known."""
         return None
 
-    def disk(self, path: str) -> "Optional[Disk]":
+    def disk(self, path: str) -> Optional[Disk]:
         """The file system that holds the path, if known."""
         return None
+
+    def glob(self, pattern: str) -> List[str]:
+        """The existing paths that match, sorted. A wildcard never crosses a slash."""
+        paths = [""]
+        for part in filter(None, pattern.split("/")):
+            is_wild = bool(set(part) & set("*?["))
+            paths = [
+                f"{path}/{name}"
+                for path in paths
+                for name in (
+                    fnmatch.filter(self.names_in(path or "/"), part) if is_wild else [part]
+                )
+            ]
+        return sorted(filter(self.exists, paths))
 
     def read(self, path: str) -> Optional[str]:
         try:
@@ -65,10 +85,8 @@ class Root(abc.ABC):
             return None
 
     def read_int(self, path: str) -> Optional[int]:
-        try:
-            return int(self.text(path))
-        except (Unreadable, ValueError):
-            return None
+        text = self.read(path) or ""
+        return int(text) if _INTEGER.fullmatch(text) else None
 
     def why_unreadable(self, path: str) -> str:
         """Why the file gave no value, for a reader that got none from it."""
@@ -76,11 +94,6 @@ class Root(abc.ABC):
             return f"{path} is not in the expected form" if self.text(path) else f"{path} is empty"
         except Unreadable as reason:
             return str(reason)
-
-
-class Disk(NamedTuple):
-    total_bytes: int
-    free_bytes: int
 
 
 class FolderRoot(Root):
@@ -133,17 +146,9 @@ class FolderRoot(Root):
         found = self._stat(path)
         return found.st_size if found else None
 
-    def glob(self, pattern: str) -> List[str]:
-        paths = [""]
-        for part in filter(None, pattern.split("/")):
-            paths = [f"{path}/{name}" for path in paths for name in self._matches(path, part)]
-        return sorted(filter(self.exists, paths))
-
-    def _matches(self, folder: str, part: str) -> List[str]:
-        if not set(part) & set("*?["):
-            return [part]
+    def names_in(self, folder: str) -> List[str]:
         try:
-            return fnmatch.filter(os.listdir(self._on_disk(folder or "/")), part)
+            return os.listdir(self._on_disk(folder))
         except (OSError, ValueError):
             return []
 
@@ -213,4 +218,8 @@ def open_root(path: Optional[str]) -> Root:
         return LiveRoot()
     if os.path.isdir(path):
         return FolderRoot(path)
-    raise InputError(f"There is no folder or snapshot at {path!r}.")
+    if not os.path.exists(path):
+        raise InputError(f"There is no folder or snapshot at {path!r}.")
+    from jetbench.board.snapshot import load_snapshot  # It builds on this module.
+
+    return load_snapshot(path)

@@ -1,0 +1,103 @@
+"""The limits between which the CPU and GPU clocks may move."""
+
+import re
+from typing import List, Optional
+
+from jetbench.board.root import Root, Unreadable
+from jetbench.board.sensors.gpu import gpu_devfreq
+from jetbench.record import Facts
+
+_CPUS = "/sys/devices/system/cpu"
+_SHOWN_LIMITS = r"[^\n]{0,80}?MinFreq=(\d{1,12}) MaxFreq=(\d{1,12})"
+
+
+def read_clocks(root: Root, facts: Facts) -> Facts:
+    """`cpus` holds the online cores only: an offline one keeps stale limits."""
+    clocks = {"gpu": _gpu_limits(root), "cpus": _cpu_limits(root)}
+    if not all(clocks.values()):
+        shown = parse_show(root.run(["jetson_clocks", "--show"]) or "")
+        clocks = {part: limits or shown[part] for part, limits in clocks.items()}
+    if not any(clocks.values()):
+        raise Unreadable(_why_no_limits("CPU and GPU"))
+    counts = {
+        "cores_online": len(_online_cores(root)) or len(clocks["cpus"] or []),
+        "cores_present": len(present_cores(root)),
+    }
+    return {name: value for name, value in {**clocks, **counts}.items() if value}
+
+
+def read_pinned(root: Root, facts: Facts) -> bool:
+    """jetson_clocks leaves the governor as it is, and raises each minimum to its maximum."""
+    clocks = facts.get("clocks", {})
+    gpu, cpus = clocks.get("gpu"), clocks.get("cpus", [])
+    if (gpu and gpu["min_hz"] < gpu["max_hz"]) or any(c["min_khz"] < c["max_khz"] for c in cpus):
+        return False
+    if gpu and cpus:
+        return True
+    raise Unreadable(_why_no_limits("CPU" if gpu else "GPU" if cpus else "CPU and GPU"))
+
+
+def parse_show(text: str) -> Facts:
+    """The limits in the output of `jetson_clocks --show`."""
+    listed = re.search(r"^Online CPUs: *([-\d,]+)", text, re.M)
+    online = set(parse_core_list(listed.group(1))) if listed else None
+    cpus = {
+        int(core): {"core": int(core), "min_khz": int(low), "max_khz": int(high)}
+        for core, low, high in re.findall(
+            r"^cpu(\d{1,3}):(?! *Online=0)" + _SHOWN_LIMITS, text, re.M
+        )
+        if online is None or int(core) in online
+    }
+    gpu = re.search(r"^(?:GPU|gpu-gpc-0) " + _SHOWN_LIMITS, text, re.M)
+    return {
+        "gpu": {"min_hz": int(gpu.group(1)), "max_hz": int(gpu.group(2))} if gpu else None,
+        "cpus": [cpus[core] for core in sorted(cpus)],
+    }
+
+
+def parse_core_list(text: str) -> List[int]:
+    """The kernel's list form, such as "0,3-5"."""
+    spans = set(re.findall(r"\b(\d{1,3})(?:-(\d{1,3}))?\b", text[:4096]))  # One sysfs page.
+    return sorted({core for low, high in spans for core in range(int(low), int(high or low) + 1)})
+
+
+def present_cores(root: Root) -> List[int]:
+    folders = root.glob(f"{_CPUS}/cpu[0-9]") + root.glob(f"{_CPUS}/cpu[0-9][0-9]")
+    numbers = [int(folder.rpartition("cpu")[2]) for folder in folders]
+    return parse_core_list(root.read(f"{_CPUS}/present") or "") or numbers
+
+
+def _online_cores(root: Root) -> List[int]:
+    listed = parse_core_list(root.read(f"{_CPUS}/online") or "")
+    return listed or [n for n in present_cores(root) if root.read(f"{_CPUS}/cpu{n}/online") != "0"]
+
+
+def _cpu_limits(root: Root) -> List[Facts]:
+    cpus = []
+    for core in _online_cores(root):
+        low, high, top = (
+            root.read_int(f"{_CPUS}/cpu{core}/cpufreq/{name}_freq")
+            for name in ("scaling_min", "scaling_max", "cpuinfo_max")
+        )
+        if low is not None and high is not None:
+            known_top = {"top_khz": top} if top else {}
+            cpus.append({"core": core, "min_khz": low, "max_khz": high, **known_top})
+    return cpus
+
+
+def _gpu_limits(root: Root) -> Optional[Facts]:
+    folder = gpu_devfreq(root)
+    if folder is None:
+        return None
+    low, high = root.read_int(f"{folder}/min_freq"), root.read_int(f"{folder}/max_freq")
+    if low is None or high is None:
+        return None
+    rates = re.findall(r"\b\d{1,12}\b", root.read(f"{folder}/available_frequencies") or "")
+    return {"min_hz": low, "max_hz": high, **({"top_hz": max(map(int, rates))} if rates else {})}
+
+
+def _why_no_limits(parts: str) -> str:
+    return (
+        f"sysfs shows no {parts} clock limits, and 'jetson_clocks --show', which needs root, "
+        "gave none"
+    )

@@ -1,0 +1,54 @@
+"""Heat and power at this moment, as facts."""
+
+import re
+from typing import Dict, List, Optional
+
+from jetbench.board.root import Root, Unreadable
+from jetbench.board.sensors import rails, thermal
+from jetbench.record import Facts
+
+_NANO_INPUT_RAIL = "POM_5V_IN"
+
+
+def read_temperatures(root: Root, facts: Facts) -> Dict[str, float]:
+    temperatures = thermal.read_temperatures(root)
+    if not temperatures:
+        raise Unreadable("no sensor in /sys/class/thermal gives a temperature")
+    return temperatures
+
+
+def read_throttlers(root: Root, facts: Facts) -> List[str]:
+    return thermal.active_throttlers(root)
+
+
+def read_throttle_temp(root: Root, facts: Facts) -> float:
+    limit = thermal.throttle_temp_c(root, facts.get("soc"))
+    if limit is None:
+        raise Unreadable("the thermal zones show no trip point that throttles")
+    return limit
+
+
+def read_over_current(root: Root, facts: Facts) -> Dict[str, int]:
+    """Since boot."""
+    counts = rails.over_current_counts(root)
+    if not counts:
+        raise Unreadable("sysfs has no over-current counters; look for 'OC ALARM' in dmesg")
+    return counts
+
+
+def read_input_voltage(root: Root, facts: Facts) -> Optional[int]:
+    """Only on a Nano, whose 5 V input leaves little room for a sag."""
+    if facts.get("family") != "nano":
+        return None
+    rail = rails.find_rails(root).get(_NANO_INPUT_RAIL)
+    millivolts = root.read_int(rail.files[0].replace("in_power", "in_voltage")) if rail else None
+    if not millivolts:
+        raise Unreadable("the input voltage cannot be read; from L4T 32.6 that needs root")
+    return millivolts
+
+
+def read_uptime(root: Root, facts: Facts) -> int:
+    seconds = re.match(r"\d{1,12}", root.text("/proc/uptime"))
+    if not seconds:
+        raise Unreadable(root.why_unreadable("/proc/uptime"))
+    return int(seconds.group())

@@ -1,0 +1,40 @@
+"""The drive that holds the system, and the room left on it."""
+
+import re
+
+from jetbench.board.mounts import read_mounts
+from jetbench.board.root import Root, Unreadable
+from jetbench.record import Facts
+
+# A container's root is an overlay, but its hosts file comes from the drive that holds its image.
+SYSTEM_MOUNT_POINTS = ("/", "/etc/hosts")
+_DRIVE = re.compile(r"/(mmcblk\d+|nvme\d+n\d+|sd[a-z]+)(?:p?\d+)?$")
+_CARD_KINDS = {"SD": "SD card", "MMC": "eMMC"}
+
+
+def read_system_drive(root: Root, facts: Facts) -> Facts:
+    mounts = read_mounts(root)
+    for mount in (mounts[point] for point in SYSTEM_MOUNT_POINTS if point in mounts):
+        found = _DRIVE.search(mount.source)
+        if not found and mount.device_number:
+            found = _DRIVE.search(root.resolve(f"/sys/dev/block/{mount.device_number}"))
+        if found:
+            return {"device": found.group(1), "kind": _kind(root, found.group(1))}
+    raise Unreadable("the mount table does not show which drive holds /")
+
+
+def read_disk(root: Root, facts: Facts) -> Facts:
+    disk = root.disk("/")
+    if disk is None:
+        raise Unreadable("a folder does not show the board's free space")
+    return {"total_mib": disk.total_bytes // 2**20, "free_mib": disk.free_bytes // 2**20}
+
+
+def _kind(root: Root, device: str) -> str:
+    if not device.startswith("mmcblk"):
+        return "NVMe" if device.startswith("nvme") else "USB or SATA"
+    path = f"/sys/block/{device}/device/type"
+    card = root.read(path) or root.read(f"/sys/class/block/{device}/device/type")
+    if card not in _CARD_KINDS:
+        raise Unreadable(root.why_unreadable(path))
+    return _CARD_KINDS[card]
