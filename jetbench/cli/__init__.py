@@ -1,0 +1,66 @@
+"""The command line. A command is a module with `configure(parser)` and `run(arguments)`."""
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+from typing import Callable, Optional, Sequence
+
+from jetbench.cli import status
+from jetbench.cli.console import prepare_streams, say
+from jetbench.errors import InputError
+from jetbench.version import __version__
+
+COMMANDS = {
+    "doctor": "check the board and the TensorFlow stack",
+    "load-time": "time start-up: import, load and first call",
+    "infer": "time inference, and name what holds it back",
+    "inspect": "list a model's signatures, and predict what leaves the GPU",
+    "watch": "sample the board and read the log while your own program runs",
+    "explain": "name the causes in a log, or describe a cause",
+    "snapshot": "save all that the doctor reads, for a bug report",
+}
+
+
+def main(argv: Optional[Sequence[str]] = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="jetbench",
+        description="Find out why TensorFlow is slow on a Jetson.",
+        epilog="example: jetbench doctor",
+    )
+    parser.add_argument("--version", action="version", version=f"jetbench {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command_parser = commands.add_parser(
+            name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter
+        )
+        if words[:1] == [name]:  # Loading only this one keeps `doctor --quick` quick.
+            command = importlib.import_module(f"jetbench.cli.{name.replace('-', '_')}")
+            command_parser.description = command.__doc__
+            command.configure(command_parser)
+    arguments = parser.parse_args(words)
+    if not arguments.command:
+        parser.print_help(sys.stderr)
+        return status.BAD_INPUT
+    return guarded(lambda: command.run(arguments))
+
+
+def guarded(work: Callable[[], int]) -> int:
+    """Run a command so that bad input, Ctrl-C and a closed pipe end it without a traceback."""
+    prepare_streams()
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) is signal.SIG_DFL:  # Under nohup it stays ignored.
+            signal.signal(ending, signal.default_int_handler)
+    try:
+        return work()
+    except InputError as error:
+        say(f"jetbench: {error}")
+        return status.BAD_INPUT
+    except KeyboardInterrupt:
+        say("jetbench: interrupted")
+        return status.INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return status.PIPE_CLOSED

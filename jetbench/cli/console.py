@@ -1,0 +1,27 @@
+"""Writing to the terminal."""
+
+import io
+import os
+import sys
+from typing import Iterable, Optional, TextIO
+
+from jetbench.report.blocks import Block
+from jetbench.report.plain import printable
+from jetbench.report.terminal import render_terminal
+
+
+def prepare_streams() -> None:
+    """Under LANG=C, Python 3.6 would otherwise raise on a file name that is not ASCII."""
+    if sys.stdout is sys.__stdout__ and sys.stdout is not None:
+        sys.stdout = io.TextIOWrapper(sys.stdout.buffer, sys.stdout.encoding, "backslashreplace")
+
+
+def say(message: str) -> None:
+    """Progress and errors, which never go to stdout."""
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def show(blocks: Iterable[Block], stream: Optional[TextIO] = None) -> None:
+    stream = stream or sys.stdout
+    colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    print(render_terminal(blocks, colour), end="", file=stream, flush=True)

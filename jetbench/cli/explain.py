@@ -1,0 +1,36 @@
+"""Name the causes in a TensorFlow, pip, kernel or tegrastats log, or describe a cause.
+
+examples: python3 app.py 2>&1 | jetbench explain -
+          jetbench explain protobuf-pure-python
+"""
+
+import argparse
+import json
+import os
+import re
+
+from jetbench import api
+from jetbench.causes import catalogue
+from jetbench.cli import status
+from jetbench.cli.console import show
+from jetbench.cli.output import add_output_options, deliver
+from jetbench.report.log_section import cause_blocks
+from jetbench.rules.engine import require_known
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("subject", metavar="FILE | - | CAUSE-ID")
+    add_output_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    subject = arguments.subject
+    if os.path.exists(subject) or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)+", subject):
+        return deliver(api.explain(subject, silence=arguments.silence), arguments)
+    require_known([subject], catalogue(), "file or cause")
+    cause = catalogue()[subject]
+    if arguments.json:
+        print(json.dumps(cause._asdict(), indent=1), flush=True)
+    else:
+        show(cause_blocks(cause))
+    return status.FINE

@@ -1,0 +1,72 @@
+"""The machine, and how the checks ended."""
+
+import collections
+from typing import Dict, List
+
+from jetbench.record import SEVERITIES, Record
+from jetbench.report.blocks import Block, Heading, Table, Text
+
+
+def tally(record: Record) -> str:
+    counts = collections.Counter(finding.severity for finding in record.findings)
+    found = [
+        f"{counts[level]} {level}{'s' if counts[level] > 1 and level in SEVERITIES[:2] else ''}"
+        for level in SEVERITIES
+        if counts[level]
+    ]
+    return (
+        f"{', '.join(found) or 'No findings'}; {len(record.passed)} passed, "
+        f"{len(record.unchecked)} could not be checked."
+    )
+
+
+def machine_blocks(record: Record) -> List[Block]:
+    rows = [["Board", _board(record)]] if record.board else []
+    if "python" in record.stack:
+        python = record.stack["python"]
+        rows.append(["Python", f"{python.get('version')} ({python.get('executable')})"])
+    for package, label in (("tensorflow", "TensorFlow"), ("protobuf", "protobuf")):
+        facts = record.stack.get(package)
+        if facts:
+            backend = f", {facts['backend']} backend" if facts.get("backend") else ""
+            rows.append([label, f"{facts.get('version')}{backend}"])
+    return [Heading("Machine"), Table([], rows)] if rows else []
+
+
+def _board(record: Record) -> str:
+    board = record.board
+    if not board.get("is_jetson"):
+        return "not a Jetson; only the software checks apply"
+    parts = [board.get("name") or "Jetson"]
+    parts += [
+        f"{label} {board[key]}"
+        for key, label in (("l4t", "L4T"), ("jetpack", "JetPack"))
+        if board.get(key)
+    ]
+    if board.get("in_container"):
+        parts.append("in a container")
+    return ", ".join(parts)
+
+
+def passed_blocks(record: Record) -> List[Block]:
+    """Only the doctor lists its passes; elsewhere they would bury the measurement."""
+    if record.command != "doctor" or not record.passed:
+        return []
+    return [Heading("Passed"), Table([], record.passed)]
+
+
+def unchecked_blocks(record: Record) -> List[Block]:
+    blocks: List[Block] = []
+    ids_by_reason: Dict[str, List[str]] = {}
+    for unchecked in record.unchecked:
+        ids_by_reason.setdefault(unchecked.reason, []).append(unchecked.id)
+    if ids_by_reason:
+        rows = [
+            [cause_id, reason if cause_id == ids[0] else "(the same reason)"]
+            for reason, ids in ids_by_reason.items()
+            for cause_id in ids
+        ]
+        blocks += [Heading("Could not check"), Table([], rows)]
+    if record.silenced:
+        blocks.append(Text(f"Found, but silenced: {', '.join(record.silenced)}."))
+    return blocks

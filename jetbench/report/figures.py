@@ -1,0 +1,39 @@
+"""Numbers as people read them."""
+
+from typing import Optional
+
+from jetbench.record import Metric
+
+_UNITS = {
+    "_per_s": "/s",
+    "_s": " s",
+    "_ms": " ms",
+    "_mib": " MiB",
+    "_mhz": " MHz",
+    "_mw": " mW",
+    "_mj": " mJ",
+    "_pct": "%",
+    "_c": " C",
+}
+
+
+def number(value: float) -> str:
+    """About three significant digits, never with an exponent."""
+    size = abs(value)
+    decimals = 0 if size >= 100 or size == 0 else 1 if size >= 10 else 2 if size >= 0.1 else 3
+    return f"{value:.{decimals}f}"
+
+
+def unit_of(name: str) -> str:
+    return next((unit for suffix, unit in _UNITS.items() if name.endswith(suffix)), "")
+
+
+def quantity(name: str, value: Optional[float]) -> str:
+    """The value with the unit that its name ends in."""
+    return "-" if value is None else number(value) + unit_of(name)
+
+
+def interval(metric: Metric) -> str:
+    if metric.low is None or metric.high is None:
+        return ""
+    return f"{number(metric.low)} to {number(metric.high)}"
