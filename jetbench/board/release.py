@@ -34,10 +34,10 @@ def read_release(root: Root, in_container: bool) -> Facts:
     """In a container the files describe the image; only the kernel is surely the host's."""
     l4t = installed_l4t(root)
     kernel_major = _jetpack_of_kernel(root.read(KERNEL) or "")
-    facts: Facts = {"jetpack_major": kernel_major}
+    facts: Facts = {"jetpack_major": kernel_major, "kernel_jetpack_major": kernel_major}
     if l4t and in_container and RELEASE_FILE not in read_mounts(root):
         facts.update(image_l4t=l4t, image_jetpack_major=jetpack_major(l4t))
-        if kernel_major not in (None, jetpack_major(l4t)) and not _is_newer_than_known(l4t):
+        if kernel_major not in (None, jetpack_major(l4t)):
             return facts
     if l4t:
         facts.update(l4t=l4t, jetpack=jetpack_name(l4t), jetpack_major=jetpack_major(l4t))
@@ -60,7 +60,7 @@ def jetpack_major(l4t: str) -> int:
 
 def jetpack_name(l4t: str) -> str:
     """A release that the table lacks is placed by its family, as in "6.x"."""
-    later = " or later" if _is_newer_than_known(l4t) else ""
+    later = " or later" if int(l4t.partition(".")[0]) > _NEWEST_KNOWN_L4T else ""
     return _JETPACKS.get(l4t, f"{jetpack_major(l4t)}.x{later}")
 
 
@@ -77,10 +77,6 @@ def _packaged_l4t(root: Root) -> Optional[str]:
         return None
     found = re.search(r"^Version: (\d{2,3})\.(\d{1,3})(?:\.(\d{1,3}))?", entry, re.M)
     return ".".join(found.groups("0")) if found else None
-
-
-def _is_newer_than_known(l4t: str) -> bool:
-    return int(l4t.partition(".")[0]) > _NEWEST_KNOWN_L4T
 
 
 def _jetpack_of_kernel(kernel: str) -> Optional[int]:

@@ -1,6 +1,7 @@
 """The drive that holds the system, and the room left on it."""
 
 import re
+from typing import Optional
 
 from jetbench.board.mounts import read_mounts
 from jetbench.board.root import Root, Unreadable
@@ -8,19 +9,25 @@ from jetbench.record import Facts
 
 # A container's root is an overlay, but its hosts file comes from the drive that holds its image.
 SYSTEM_MOUNT_POINTS = ("/", "/etc/hosts")
-_DRIVE = re.compile(r"/(mmcblk\d+|nvme\d+n\d+|sd[a-z]+)(?:p?\d+)?$")
+_DRIVE = re.compile(r"/(mmcblk\d{1,3}|nvme\d{1,3}n\d{1,3}|sd[a-z]{1,2})(?:p?\d{1,3})?$")
 _CARD_KINDS = {"SD": "SD card", "MMC": "eMMC"}
 
 
 def read_system_drive(root: Root, facts: Facts) -> Facts:
     mounts = read_mounts(root)
     for mount in (mounts[point] for point in SYSTEM_MOUNT_POINTS if point in mounts):
-        found = _DRIVE.search(mount.source)
-        if not found and mount.device_number:
-            found = _DRIVE.search(root.resolve(f"/sys/dev/block/{mount.device_number}"))
-        if found:
-            return {"device": found.group(1), "kind": _kind(root, found.group(1))}
+        drive = drive_in(mount.source)
+        if not drive and mount.device_number:
+            drive = drive_in(root.resolve(f"/sys/dev/block/{mount.device_number}"))
+        if drive:
+            return {"device": drive, "kind": _kind(root, drive)}
     raise Unreadable("the mount table does not show which drive holds /")
+
+
+def drive_in(device_path: str) -> Optional[str]:
+    """The drive's name in the path of a drive or of one of its partitions."""
+    found = _DRIVE.search(device_path)
+    return found.group(1) if found else None
 
 
 def read_disk(root: Root, facts: Facts) -> Facts:

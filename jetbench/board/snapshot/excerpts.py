@@ -1,0 +1,55 @@
+"""Of files that also hold private things, only the part that the doctor uses is saved."""
+
+import json
+import re
+from typing import Callable, Dict, List
+
+from jetbench.board import container, memory, mounts, power_mode, release, storage
+
+
+def excerpt(path: str, text: str) -> str:
+    return _EXCERPTS[path](text) if path in _EXCERPTS else text
+
+
+def _used_mounts(table: Dict[str, mounts.Mount]) -> List[List[str]]:
+    """Other mounts and all options name users, servers and containers; so may a source."""
+    return [
+        [point, storage.drive_in(mount.source) or "other", mount.device_number or ""]
+        for point, mount in table.items()
+        if point in (*storage.SYSTEM_MOUNT_POINTS, release.RELEASE_FILE)
+    ]
+
+
+def _mountinfo(text: str) -> str:
+    used = _used_mounts(mounts.parse_mountinfo(text))
+    return "\n".join(
+        f"0 0 {number} / {point} rw - fs /dev/{drive}" for point, drive, number in used
+    )
+
+
+def _mounts(text: str) -> str:
+    used = _used_mounts(mounts.parse_mounts(text))
+    return "\n".join(f"/dev/{drive} {point}" for point, drive, _ in used)
+
+
+def _cgroup(text: str) -> str:
+    """A container's id is also its host name."""
+    return "\n".join(sorted(set(container.CONTAINER_CGROUP.findall(text))))
+
+
+def _docker_settings(text: str) -> str:
+    """They may hold proxies, with their passwords."""
+    settings = container.runtime_settings(text)
+    return "malformed" if settings is None else json.dumps(settings)
+
+
+_EXCERPTS: Dict[str, Callable[[str], str]] = {
+    mounts.MOUNTINFO: _mountinfo,
+    mounts.MOUNTS: _mounts,
+    container.INIT_CGROUP: _cgroup,
+    container.DOCKER_SETTINGS: _docker_settings,
+    release.DPKG_STATUS: release.core_package_entry,
+    release.RELEASE_FILE: lambda text: text.partition("\n")[0],
+    memory.SWAPS: lambda text: re.sub(r"(?m)^(?!(?:/dev)?/zram)/\S+", "/swap", text),
+    power_mode.CONF: lambda text: re.sub(r"#[^\r\n]*", "", text),
+}

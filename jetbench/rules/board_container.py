@@ -1,0 +1,108 @@
+"""Whether this process, or a container on this board, can reach the GPU."""
+
+from jetbench.board.gpu_access import RENDER_NODE
+from jetbench.causes import finding
+from jetbench.record import Record
+from jetbench.rules.registry import DOCTOR, MEASURING, CannotCheck, Outcome, require, rule
+
+
+@rule("docker-no-nvidia-runtime", DOCTOR + MEASURING)
+def container_has_gpu(record: Record) -> Outcome:
+    """A container has the GPU's device files and driver from NVIDIA's runtime."""
+    board = record.board
+    if not (board.get("is_jetson") and board.get("in_container")):
+        return None
+    lacks = []
+    if board.get("gpu_nodes") == {}:
+        lacks.append("/dev has neither nvmap nor the GPU's nodes")
+    if board.get("gpu_driver_bytes") == 0:
+        lacks.append("the driver, libcuda.so.1, is missing or empty")
+    if not lacks:
+        require(board, "gpu_driver_bytes")
+        return f"the container has the driver and {', '.join(require(board, 'gpu_nodes'))}"
+    cuda = {
+        None: "",
+        4: "\nOn JetPack 4 the runtime also mounts the host's CUDA and cuDNN.",
+    }.get(board.get("jetpack_major"), "\nOn this JetPack the image must bring CUDA and cuDNN.")
+    fix = (
+        "On the host, start the container with NVIDIA's runtime:\n"
+        "    docker run --runtime nvidia -e NVIDIA_VISIBLE_DEVICES=all IMAGE\n"
+        'For builds and Compose, put "default-runtime": "nvidia" in /etc/docker/daemon.json and '
+        f"restart Docker.{cuda}"
+    )
+    return finding(
+        "docker-no-nvidia-runtime", f"In this container, {' and '.join(lacks)}.", fix=fix
+    )
+
+
+@rule("container-release-mismatch", DOCTOR + MEASURING)
+def image_fits_host(record: Record) -> Outcome:
+    """A container's image is for the host's JetPack generation."""
+    board = record.board
+    if not (board.get("is_jetson") and board.get("in_container")):
+        return None
+    if "image_l4t" not in board:
+        raise CannotCheck("the image does not say which L4T release it is for")
+    image, host = board["image_jetpack_major"], board.get("kernel_jetpack_major")
+    if host is None:
+        raise CannotCheck("the kernel's version does not show the host's JetPack")
+    if image == host:
+        return f"the image and the host's kernel are both JetPack {host}'s"
+    evidence = (
+        f"The image is for L4T {board['image_l4t']}, of JetPack {image}. "
+        f"The host runs the kernel of JetPack {host}."
+    )
+    return finding("container-release-mismatch", evidence)
+
+
+@rule("docker-runtime-not-set-up", DOCTOR)
+def docker_knows_runtime(record: Record) -> Outcome:
+    """Docker, if the board has it, knows NVIDIA's runtime."""
+    board = record.board
+    if "docker" not in board and "docker" not in board.get("unknown", {}):
+        return None
+    docker = require(board, "docker")
+    if docker["nvidia_is_default"]:
+        return "NVIDIA's runtime is Docker's default"
+    if docker["has_nvidia_runtime"]:
+        return "Docker has NVIDIA's runtime, for containers started with --runtime nvidia"
+    fix = None
+    if board.get("jetpack_major") in (4, 5):  # Their package brings the settings file with it.
+        fix = (
+            "If you use containers, install it:\n"
+            "    sudo apt-get install nvidia-docker2\n"
+            "    sudo systemctl restart docker"
+        )
+    evidence = "/etc/docker/daemon.json lists no runtime named nvidia."
+    return finding("docker-runtime-not-set-up", evidence, fix=fix)
+
+
+@rule("gpu-device-permission", DOCTOR + MEASURING)
+def may_open_gpu(record: Record) -> Outcome:
+    """This user may open the GPU's device files."""
+    board = record.board
+    if not board.get("is_jetson"):
+        return None
+    nodes = require(board, "gpu_nodes")
+    if not nodes:
+        raise CannotCheck("/dev has none of the GPU's device files")
+    if None in nodes.values():
+        raise CannotCheck("a folder does not show the permissions on the board")
+    denied = [node for node, allowed in nodes.items() if not allowed]
+    if not denied:
+        return f"this user may open {', '.join(nodes)}"
+    groups = sorted({"render" if node == RENDER_NODE else "video" for node in denied}, reverse=True)
+    if board.get("in_container"):
+        # By number: the image may lack the group, or number it differently.
+        options = " ".join(f'--group-add "$(getent group {g} | cut -d: -f3)"' for g in groups)
+        fix = (
+            "On the host, start the container with the groups that own them:\n"
+            f"    docker run --runtime nvidia {options} IMAGE"
+        )
+    else:
+        fix = (
+            "Join the groups that own them, then log in again or restart the service:\n"
+            f'    sudo usermod -aG {",".join(groups)} "$(id -un)"'
+        )
+    evidence = f"This user may not read and write {', '.join(denied)}."
+    return finding("gpu-device-permission", evidence, fix=fix)

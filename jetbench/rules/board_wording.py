@@ -1,0 +1,17 @@
+"""Phrases that several of the board's rules use."""
+
+from jetbench.record import Facts
+
+NANO_SUPPLY_CAUTION = (
+    "Check the power supply first: on a weak one, such as micro-USB, a Nano can switch off under "
+    "load. Use 5 V and 4 A through the barrel jack, or 3 A through USB-C on the 2GB kit."
+)
+
+
+def mhz(hertz: float) -> str:
+    return f"{hertz / 1e6:.0f} MHz"
+
+
+def where(board: Facts) -> str:
+    """A container can neither see NVIDIA's tools nor change the board."""
+    return " on the host" if board.get("in_container") else ""
