@@ -4,6 +4,17 @@ from typing import Dict, NamedTuple, Optional, Sequence
 
 from jetbench.board.sensors.rails import total_power_mw
 
+METRICS = (
+    "gpu_load_pct",
+    "gpu_clock_mhz",
+    "cpu_load_pct",
+    "cpu_clock_mhz",
+    "emc_clock_mhz",
+    "ram_used_mib",
+    "power_mw",
+    "max_temp_c",
+)
+
 
 class Sample(NamedTuple):
     """What a source did not give is None or empty. Offline cores are left out."""
@@ -21,6 +32,14 @@ class Sample(NamedTuple):
     temperatures_c: Dict[str, float] = {}  # Real sensors that are awake.
 
     @property
+    def cpu_load_pct(self) -> Optional[float]:
+        return _mean(self.cpu_loads_pct)
+
+    @property
+    def cpu_clock_mhz(self) -> Optional[float]:
+        return _mean(self.cpu_clocks_mhz)
+
+    @property
     def power_mw(self) -> Optional[float]:
         """The whole board's, or None if the rails seen do not make a total."""
         return total_power_mw(self.rails_mw)
@@ -31,16 +50,7 @@ class Sample(NamedTuple):
 
     def metrics(self) -> Dict[str, float]:
         """The figures that results carry, without those that were not measured."""
-        figures = {
-            "gpu_load_pct": self.gpu_load_pct,
-            "gpu_clock_mhz": self.gpu_clock_mhz,
-            "cpu_load_pct": _mean(self.cpu_loads_pct),
-            "cpu_clock_mhz": _mean(self.cpu_clocks_mhz),
-            "emc_clock_mhz": self.emc_clock_mhz,
-            "ram_used_mib": self.ram_used_mib,
-            "power_mw": self.power_mw,
-            "max_temp_c": self.max_temp_c,
-        }
+        figures = {name: getattr(self, name) for name in METRICS}
         return {name: value for name, value in figures.items() if value is not None}
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Optional, Tuple
 
-from jetbench.board.sensors.thermal import ASLEEP_BELOW_C, is_real_sensor
+from jetbench.board.sensors.thermal import real_temperatures
 from jetbench.telemetry.sample import Sample
 
 __all__ = ["Sample", "parse_line"]
@@ -43,11 +43,7 @@ def parse_line(text: str) -> Optional[Sample]:
         swap_used_mib=float(swap.group(1)) if swap else None,
         swap_total_mib=float(swap.group(2)) if swap else None,
         rails_mw={name: float(now) for name, now in _RAIL.findall(rest) if name != "NC"},
-        temperatures_c={
-            name: float(degrees)
-            for name, degrees in _TEMPERATURE.findall(rest)
-            if float(degrees) > ASLEEP_BELOW_C and is_real_sensor(name)
-        },
+        temperatures_c=real_temperatures({n: float(c) for n, c in _TEMPERATURE.findall(rest)}),
     )
 
 

@@ -23,6 +23,12 @@ def is_real_sensor(name: str) -> bool:
     return not _NOT_THE_MODULE.search(name)
 
 
+def real_temperatures(degrees: Dict[str, float]) -> Dict[str, float]:
+    """Another tool's readings, without the fake and the sleeping sensors."""
+    awake = {name: value for name, value in degrees.items() if value > ASLEEP_BELOW_C}
+    return {name: value for name, value in awake.items() if is_real_sensor(name)}
+
+
 def find_zones(root: Root) -> Dict[str, str]:
     """The folder of each real sensor, awake or not, by its type."""
     zones = {name: folder for folder, name in _types(root, "thermal_zone").items()}
