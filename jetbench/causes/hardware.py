@@ -21,14 +21,16 @@ CAUSES = (
         "List this board's modes, and choose the fastest that the power supply can feed:\n"
         "    grep '^< POWER_MODEL' /etc/nvpmodel.conf\n"
         "    sudo nvpmodel -m ID",
-        "'nvpmodel -m 0' on every board. On an Orin Nano Super, mode 0 is 15 W and 2 is the fastest.",
+        "'nvpmodel -m 0' on every board. On an Orin Nano Super, mode 0 is 15 W and 2 is the "
+        "fastest.",
         ("clocks-not-pinned",),
     ),
     Cause(
         "weak-power-supply",
         "error",
         "The power supply cannot carry the load",
-        "When the input voltage sags under load, the board throttles or switches off with no message.",
+        "When the input voltage sags under load, the board throttles or switches off with no "
+        "message.",
         "Use a stronger supply and a short, thick cable; on a Nano, 5 V and 4 A through the barrel "
         "jack. Until then, use a lower power mode.",
         "MAXN and jetson_clocks, which draw even more.",

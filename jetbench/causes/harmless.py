@@ -43,8 +43,9 @@ CAUSES = (
         "noise-misc",
         "harmless",
         "These lines look alarming but are harmless",
-        "Healthy systems print them too: notes on bogomips, eligible GPUs, spilled registers, MLIR, "
-        "absl logging, memory growth or an old ptxas, and a PMIC temperature that never changes.",
+        "Healthy systems print them too: notes on bogomips, eligible GPUs, spilled registers, "
+        "MLIR, absl logging, memory growth or an old ptxas, and a PMIC temperature that never "
+        "changes.",
         "Nothing to do.",
         "Upgrading CUDA on a Nano. Reading PMIC@100C as overheating.",
     ),

@@ -13,15 +13,18 @@ CAUSES = (
         "    infer = tf.function(lambda x: model(x, training=False))\n"
         "    result = infer(frame)\n"
         "In place of a one-step fit(), use train_on_batch().",
-        "tf.device('/GPU:0'). clear_session() on each call. A bare model(x), which can be slow too.",
+        "tf.device('/GPU:0'). clear_session() on each call. A bare model(x), which can be slow "
+        "too.",
         ("noise-dataset-on-cpu",),
     ),
     Cause(
         "first-inference-warmup",
         "info",
         "The first call is much slower than the rest",
-        "The first call loads CUDA and cuDNN, optimises the graph and picks convolution algorithms.",
-        "Call the model once at start-up with an input of the real shape, and keep the process alive.",
+        "The first call loads CUDA and cuDNN, optimises the graph and picks convolution "
+        "algorithms.",
+        "Call the model once at start-up with an input of the real shape, and keep the process "
+        "alive.",
         "Judging the GPU by a script that makes one call. Swap or higher clocks.",
     ),
     Cause(
@@ -40,11 +43,12 @@ CAUSES = (
         "op-without-gpu-kernel",
         "warning",
         "An op has no GPU kernel for its data type",
-        "Some ops, such as MatMul on int32 and those on strings, exist for the CPU only. TensorFlow "
-        "moves them there silently, or fails if the device was forced.",
+        "Some ops, such as MatMul on int32 and those on strings, exist for the CPU only. "
+        "TensorFlow moves them there silently, or fails if the device was forced.",
         "Cast integer operands to float32, which is exact while all values stay below 2**24:\n"
         "    product = tf.matmul(tf.cast(a, tf.float32), tf.cast(b, tf.float32))\n"
-        "Keep string and decoding ops at the edge of the graph, and do not force them onto the GPU:\n"
+        "Keep string and decoding ops at the edge of the graph, and do not force them onto the "
+        "GPU:\n"
         "    tf.config.set_soft_device_placement(True)",
         "Reinstalling CUDA. Forcing the device.",
     ),

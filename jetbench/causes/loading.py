@@ -7,7 +7,8 @@ CAUSES = (
         "model-newer-than-runtime",
         "error",
         "The model was saved by a newer TensorFlow or Keras",
-        "The file uses ops, attributes or layer arguments that the installed version does not know.",
+        "The file uses ops, attributes or layer arguments that the installed version does not "
+        "know.",
         "Save the model again with the board's version. Or build the model in code on the board "
         "and load only its weights:\n"
         "    model.load_weights(path)",

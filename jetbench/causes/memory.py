@@ -46,7 +46,8 @@ CAUSES = (
         "The GPU's memory ran out",
         "The weights and intermediate tensors need more than TensorFlow's GPU pool can give.",
         "Check that the pool ('Created device ... with N MB') is a fair share of the memory, and "
-        "close other programs if it is not. Otherwise use a smaller batch, a smaller input or FP16.",
+        "close other programs if it is not. Otherwise use a smaller batch, a smaller input or "
+        "FP16.",
         "Swap. Hiding the GPU, which only moves the work to the CPU.",
         ("bfc-workspace-warning", "cudnn-init-failed", "tftrt-native-fallback"),
     ),
@@ -67,7 +68,8 @@ CAUSES = (
         "info",
         "An optional GPU allocation failed, and work went on",
         "TensorFlow asked for scratch space to try a faster algorithm, did not get it, and used "
-        "another. Requests of gigabytes fail routinely; small ones fail when the pool is nearly full.",
+        "another. Requests of gigabytes fail routinely; small ones fail when the pool is nearly "
+        "full.",
         "Usually nothing. With more free RAM, a faster convolution algorithm may be chosen.",
         "Reading it as an out-of-memory error.",
     ),

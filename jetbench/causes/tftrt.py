@@ -53,7 +53,8 @@ CAUSES = (
         "A TensorRT engine failed, so plain TensorFlow ran",
         "When an engine cannot be built or run, TF-TRT runs the original ops. The results are "
         "right, but TensorRT's speed is lost.",
-        "Mend what the TensorRT error just before it names: usually memory, cuDNN or an input shape.",
+        "Mend what the TensorRT error just before it names: usually memory, cuDNN or an input "
+        "shape.",
         "Reporting the timing as TensorRT's.",
     ),
 )

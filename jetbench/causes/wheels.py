@@ -47,9 +47,9 @@ CAUSES = (
         "ptx-jit",
         "error",
         "TensorFlow has no machine code for this GPU",
-        "The wheel was not built for this GPU's compute capability. The driver compiles its kernels "
-        "from PTX, which takes minutes and repeats if the cache is too small. Without usable PTX, "
-        "they cannot run at all.",
+        "The wheel was not built for this GPU's compute capability. The driver compiles its "
+        "kernels from PTX, which takes minutes and repeats if the cache is too small. Without "
+        "usable PTX, they cannot run at all.",
         "Install a wheel built for this GPU; on a Jetson, NVIDIA's for this JetPack. Meanwhile "
         "enlarge the cache, and keep ~/.nv on a volume if this is a container:\n"
         "    unset CUDA_CACHE_DISABLE\n"

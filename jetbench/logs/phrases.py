@@ -1,0 +1,74 @@
+"""Finds phrases in lines, however they were wrapped, spaced, quoted or capitalised."""
+
+import bisect
+import itertools
+import re
+import string
+from functools import lru_cache
+from typing import Iterator, List, NamedTuple, Optional, Pattern, Sequence, Tuple
+
+from jetbench.logs.signs import SIGNS, Sign
+
+_IGNORED = b" \t'\"`"
+_DIGITS = string.digits.encode()
+_LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
+# A phrase's plain start. A character that a quantifier follows may be absent, so it is left out.
+_PLAIN_START = re.compile(rb"(?:(?:[^\\.()\[\]{}?*+|^$]|\\[^\w])(?![?*{]))*")
+_KEYWORD_CHARS = 24  # Shorter than any terminal, so a keyword spans two lines at most.
+
+
+class Found(NamedTuple):
+    sign: Sign
+    first: int  # Indices of the lines that the phrase starts and ends in.
+    last: int
+    share: float  # How far into the first line it starts, from 0 to 1.
+    wording: bytes
+    value: Optional[str]
+
+
+def squeeze(text: str) -> bytes:
+    """Lower case, without spaces and quote marks; forums curl those, so only ASCII is kept."""
+    return text.encode("ascii", "ignore").translate(_LOWER, _IGNORED)
+
+
+def keyword(phrase: str) -> bytes:
+    """Text that any match of the phrase holds, once digits are dropped from both."""
+    start = _PLAIN_START.findall(squeeze(phrase))[0]
+    return start.replace(b"\\", b"").translate(None, _DIGITS)[:_KEYWORD_CHARS]
+
+
+def find_signs(lines: Sequence[str]) -> Iterator[Found]:
+    squeezed = squeeze("\n".join(lines))
+    digest = _digest(squeezed)
+    candidates = [(sign, phrase) for word, sign, phrase in _keywords() if word in digest]
+    if not candidates:
+        return
+    rows = squeezed.split(b"\n")
+    ends = list(itertools.accumulate(map(len, rows)))
+    text = b"".join(rows)
+    for sign, phrase in candidates:
+        for match in _compiled(phrase).finditer(text):
+            first = bisect.bisect_right(ends, match.start())
+            last = bisect.bisect_left(ends, match.end(), first)
+            if sign.line and not re.search(sign.line, "".join(lines[first : last + 1])):
+                continue
+            share = 1 - (ends[first] - match.start()) / len(rows[first])
+            value = match.group(1).decode() if match.lastindex else None
+            yield Found(sign, first, last, share, match.group(), value)
+
+
+def _digest(squeezed: bytes) -> bytes:
+    """Each distinct line and seam once. Numbers aside, a large log repeats a few lines."""
+    shapes = squeezed.translate(None, _DIGITS).split()
+    seams = {a[-_KEYWORD_CHARS:] + b[:_KEYWORD_CHARS] for a, b in set(zip(shapes, shapes[1:]))}
+    return b"\n".join(seams.union(shapes))
+
+
+@lru_cache(maxsize=None)
+def _keywords() -> List[Tuple[bytes, Sign, str]]:
+    return [(keyword(phrase), sign, phrase) for sign in SIGNS for phrase in sign.phrases]
+
+
+@lru_cache(maxsize=None)
+def _compiled(phrase: str) -> Pattern[bytes]:
+    return re.compile(squeeze(phrase))

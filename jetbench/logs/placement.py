@@ -1,0 +1,55 @@
+"""Sums up a device-placement log by op and device."""
+
+import re
+from typing import Dict, List, Tuple
+
+from jetbench.logs.lines import Line
+from jetbench.record import Facts
+
+_DEVICE = r"(?:/job:\w{1,30}/replica:\d{1,4}/task:\d{1,4})?/(?:device:)?([A-Za-z_]{3,12}:\d{1,3})"
+_EAGER = re.compile(r"Executing op (\w{1,200}) in device " + _DEVICE)
+_GRAPH = re.compile(r": \((\w{1,80})\):? ?" + _DEVICE)
+_TRACED_FUNCTION = re.compile(r"^(__\w+?)_\d+$")  # Each trace gets a number of its own.
+_MOST_ROWS = 2000  # TensorFlow has about 1,500 ops; the limit bounds memory on any input.
+
+
+class Placement:
+    def __init__(self) -> None:
+        self._rows: Dict[Tuple[str, str], Dict[str, int]] = {}
+
+    def take(self, lines: List[Line]) -> None:
+        for number, text in lines:
+            if "PU:" not in text and "pu:" not in text:
+                continue
+            eager = _EAGER.search(text)
+            found = eager or _GRAPH.search(text)
+            if found:
+                source = "eager" if eager else "logged" if ".cc:" in text else "printed"
+                self._count(found.group(1), found.group(2).upper(), source, number)
+
+    def facts(self) -> List[Facts]:
+        """Commonest first. `runs` counts eager executions, and `nodes` graph nodes placed."""
+        rows = sorted(self._rows.items(), key=lambda item: -_nodes(item[1]) - item[1]["eager"])
+        return [
+            {
+                "op": op,
+                "device": device,
+                "runs": row["eager"],
+                "nodes": _nodes(row),
+                "line": row["line"],
+            }
+            for (op, device), row in rows
+        ]
+
+    def _count(self, op: str, device: str, source: str, number: int) -> None:
+        key = (_TRACED_FUNCTION.sub(r"\1", op) if op.startswith("__") else op, device)
+        if key not in self._rows:
+            if len(self._rows) == _MOST_ROWS:
+                return
+            self._rows[key] = {"line": number, "eager": 0, "logged": 0, "printed": 0}
+        self._rows[key][source] += 1
+
+
+def _nodes(row: Dict[str, int]) -> int:
+    """The placer reports a node on both stdout and stderr; a log may hold either or both."""
+    return max(row["logged"], row["printed"])

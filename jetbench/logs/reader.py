@@ -1,0 +1,95 @@
+"""Reads a log of any size in bounded memory."""
+
+import os
+import re
+import sys
+from typing import BinaryIO, List
+
+from jetbench.errors import InputError
+from jetbench.logs.lines import Line, LineSplitter
+from jetbench.logs.placement import Placement
+from jetbench.logs.sightings import Sightings
+from jetbench.logs.stalls import Stalls
+from jetbench.logs.tegrastats import Tegrastats
+from jetbench.record import Facts
+
+_BATCH_BYTES = 256 * 1024  # Enough to spread the fixed cost of a search thin.
+# Controls that no terminal output holds. NUL is not one: a power cut leaves runs of it in a log.
+_BINARY_BYTE = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
+_BINARY_SHARE = 0.02  # Compressed data has 9%.
+
+
+class LogReader:
+    """Takes a log in chunks of any size."""
+
+    def __init__(self) -> None:
+        self._unread = bytearray()
+        self._splitter = LineSplitter()
+        self._sightings = Sightings()
+        self._placement = Placement()
+        self._stalls = Stalls()
+        self._tegrastats = Tegrastats()
+
+    def feed(self, chunk: bytes) -> None:
+        self._unread += chunk
+        while len(self._unread) >= _BATCH_BYTES:
+            self._read_batch()
+
+    def facts(self) -> Facts:
+        """What the log showed. Call it once the log has ended."""
+        self._read_batch()
+        self._take(self._splitter.rest())
+        tegrastats = self._tegrastats.facts()
+        return {
+            "lines": self._splitter.last_number,
+            "tensorflow_lines": self._stalls.stamped_lines,
+            "signs": self._sightings.facts(),
+            "placement": self._placement.facts(),
+            "stalls": self._stalls.facts(),
+            **({"tegrastats": tegrastats} if tegrastats else {}),
+        }
+
+    def _read_batch(self) -> None:
+        batch = bytes(self._unread[:_BATCH_BYTES])
+        del self._unread[:_BATCH_BYTES]
+        self._take(self._splitter.split(batch))
+
+    def _take(self, lines: List[Line]) -> None:
+        self._sightings.take(lines)
+        self._placement.take(lines)
+        self._stalls.take(lines)
+        self._tegrastats.take(lines)
+
+
+def read_text(text: str) -> Facts:
+    reader = LogReader()
+    reader.feed(text.encode(errors="replace"))
+    return reader.facts()
+
+
+def read_log(path: str) -> Facts:
+    """The facts of a log file, or of standard input if the path is "-"."""
+    if path == "-":
+        return _read_stream(sys.stdin.buffer, "Standard input")
+    if os.path.isdir(path):
+        raise InputError(f"{path} is a folder. Give the log file itself.")
+    try:
+        with open(path, "rb") as stream:
+            return _read_stream(stream, path)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _read_stream(stream: BinaryIO, name: str) -> Facts:
+    chunk = stream.read(_BATCH_BYTES)
+    # A library or a model holds the text of messages that it never printed.
+    if len(_BINARY_BYTE.findall(chunk)) > max(len(chunk) * _BINARY_SHARE, 4):
+        raise InputError(
+            f"{name} is binary, not a text log. Unpack a compressed log first "
+            "(zcat FILE | jetbench explain -); for a model, use jetbench inspect."
+        )
+    reader = LogReader()
+    while chunk:
+        reader.feed(chunk)
+        chunk = stream.read(_BATCH_BYTES)
+    return reader.facts()

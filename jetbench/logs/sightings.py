@@ -1,0 +1,62 @@
+"""Counts the known messages in a log, and keeps a few lines of each."""
+
+import re
+from typing import Dict, List, Set
+
+from jetbench.logs.lines import Line, excerpt
+from jetbench.logs.phrases import Found, find_signs
+from jetbench.record import Facts
+
+_EXAMPLES = 4  # Different wordings kept of one sign.
+_NUMBERS = 12
+_LONGEST_PHRASE_LINES = 16  # pip can put this many between an archive's name and its error.
+
+
+class Sightings:
+    def __init__(self) -> None:
+        self._waiting: List[Line] = []
+        self._signs: Dict[str, Facts] = {}
+        self._wordings: Dict[str, Set[bytes]] = {}
+
+    def take(self, lines: List[Line]) -> None:
+        """The last few lines wait for the next call, since a phrase may run on from them."""
+        self._search(self._waiting + lines, _LONGEST_PHRASE_LINES)
+
+    def facts(self) -> Facts:
+        """By the name of each sign seen: its `count` of lines, their `numbers`, and `examples`."""
+        self._search(self._waiting, 0)
+        return self._signs
+
+    def _search(self, lines: List[Line], held_back: int) -> None:
+        settled = max(len(lines) - held_back, 0)
+        self._waiting = lines[settled:]
+        found = find_signs([text for _, text in lines])
+        for each in sorted(found, key=lambda each: each.first):
+            if each.first < settled:
+                self._note(each, lines)
+
+    def _note(self, found: Found, lines: List[Line]) -> None:
+        name, number = found.sign.name, lines[found.first][0]
+        if name not in self._signs:
+            self._signs[name] = {"count": 0, "numbers": [], "last": 0, "examples": []}
+            self._wordings[name] = set()
+        seen = self._signs[name]
+        if number != seen["last"]:
+            seen["count"] += 1
+            seen["last"] = number
+            if len(seen["numbers"]) < _NUMBERS:
+                seen["numbers"].append(number)
+        if len(seen["examples"]) == _EXAMPLES:
+            return
+        # Repeats differ only in their numbers, which matter only where the sign takes a value.
+        wording = found.wording if found.value else re.sub(rb"\d", b"", found.wording)
+        if wording not in self._wordings[name]:
+            self._wordings[name].add(wording)
+            seen["examples"].append(_example(found, lines))
+
+
+def _example(found: Found, lines: List[Line]) -> Facts:
+    (number, text), *others = lines[found.first : found.last + 1]
+    shown = [[number, excerpt(text, int(found.share * len(text)))]]
+    shown += [[number, excerpt(text)] for number, text in others[-2:]]
+    return {"lines": shown, **({"value": found.value} if found.value else {})}

@@ -1,0 +1,98 @@
+"""Sums up the tegrastats lines of a log."""
+
+import re
+from typing import Dict, List, Optional, Set
+
+from jetbench.logs.lines import PIECE_CHARS, Line
+from jetbench.record import Facts, Metric, Result
+from jetbench.telemetry.tegrastats_line import Sample, parse_line
+
+_START = re.compile(r"\bRAM \d{1,9}/\d")
+_CONTINUATION = re.compile(r"(?=.*(?:[@/%]|\dC$)|C$)[\w%@/\[\](),. -]+$")
+# Wrapping drops the space at a line's end. It belongs between a value and a name, either way round.
+_SEAM_NEEDS_SPACE = re.compile(
+    r"(?:\dC|mW|[Mk]B|[\])%]|off)\n[A-Za-z(]"
+    r"|[ /@]\d+\n(?!C\b|m$|mW|[Mk]B|x\d)[A-Za-z]"
+    r"|(?:^| )[A-Z]\w*\n(?:\d+(?:mW)?[/%]|\[|@\[)"
+)
+_MOST_SENSORS = 64  # No board has half as many; the limit bounds memory on any input.
+
+
+class Tegrastats:
+    def __init__(self) -> None:
+        self._open: Optional[Line] = None  # A sample that the next line may continue.
+        self._samples = 0
+        self._figures: Dict[str, Facts] = {}
+        self._sensors: Set[str] = set()
+
+    def take(self, lines: List[Line]) -> None:
+        for number, text in lines:
+            if "RAM " in text and _START.search(text):
+                self._close()
+                self._open = (number, text)
+            elif self._open and len(self._open[1]) < PIECE_CHARS and _CONTINUATION.match(text):
+                start = self._open[1]
+                seam = _SEAM_NEEDS_SPACE.search(f"{start[-40:]}\n{text[:40]}")
+                self._open = (self._open[0], start + (" " if seam else "") + text)
+            elif self._open:
+                self._close()
+
+    def facts(self) -> Optional[Facts]:
+        """Each figure's `mean`, `min` and `max`, with the lines of the last two."""
+        self._close()
+        if not self._samples:
+            return None
+        return {
+            "samples": self._samples,
+            "sensors": sorted(self._sensors),
+            "figures": {
+                name: {**figure, "mean": figure["sum"] / figure["samples"]}
+                for name, figure in self._figures.items()
+            },
+        }
+
+    def _close(self) -> None:
+        line, self._open = self._open, None
+        sample = parse_line(line[1] + " ") if line else None
+        if not line or not sample:
+            return
+        self._samples += 1
+        if len(self._sensors) < _MOST_SENSORS:
+            self._sensors.update(sample.temperatures_c)
+        for name, value in _figures(sample).items():
+            self._add(name, value, line[0])
+
+    def _add(self, name: str, value: float, number: int) -> None:
+        figure = self._figures.setdefault(name, {"samples": 0, "sum": 0.0})
+        if not figure["samples"] or value < figure["min"]:
+            figure.update(min=value, min_line=number)
+        if not figure["samples"] or value > figure["max"]:
+            figure.update(max=value, max_line=number)
+        figure["samples"] += 1
+        figure["sum"] += value
+
+
+def _figures(sample: Sample) -> Dict[str, float]:
+    figures = sample.metrics()
+    if sample.gpu_clock_mhz:  # A GPU that is powered down reads 0, pinned or not.
+        figures["awake_gpu_clock_mhz"] = sample.gpu_clock_mhz
+    if sample.cpu_clocks_mhz:
+        figures["fastest_core_mhz"] = max(sample.cpu_clocks_mhz)
+    if sample.swap_used_mib is not None:
+        figures["swap_used_mib"] = sample.swap_used_mib
+    if sample.ram_used_mib and sample.ram_total_mib:
+        figures["ram_used_pct"] = 100 * sample.ram_used_mib / sample.ram_total_mib
+    return figures
+
+
+def log_results(facts: Facts, name: str) -> List[Result]:
+    """The tegrastats summary as a result: the highest temperature, and the means of the rest."""
+    if "tegrastats" not in facts:
+        return []
+    figures = facts["tegrastats"]["figures"]
+    means = ("gpu_load_pct", "gpu_clock_mhz", "cpu_load_pct", "power_mw", "ram_used_mib")
+    metrics = {key: Metric(figures[key]["mean"]) for key in means if key in figures}
+    if "max_temp_c" in figures:
+        metrics["max_temp_c"] = Metric(figures["max_temp_c"]["max"])
+    details = {"samples": facts["tegrastats"]["samples"]}
+    return [Result(name, "tegrastats", metrics=metrics, details=details)]

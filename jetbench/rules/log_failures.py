@@ -1,0 +1,45 @@
+"""Explains a failed worker by its own output."""
+
+from typing import Dict, List
+
+from jetbench.causes import catalogue
+from jetbench.logs import read_text
+from jetbench.record import Facts, Finding, Record
+from jetbench.rules.log_pool import small_pool
+from jetbench.rules.log_signs import findings_of, signs_shown
+from jetbench.rules.registry import Outcome, rule
+
+# Warnings that do not end a program, but are the reason when it then runs out of memory.
+_SHORTAGES = ("gpu-memory-starved", "nvmap-alloc-failure")
+_BLAMES_NUMPY = "openblas-illegal-instruction"
+
+
+@rule("failure-messages", ("doctor", "load-time", "infer", "inspect"))
+def failures_are_explained(record: Record) -> Outcome:
+    """If TensorFlow failed, its output is searched for a known cause."""
+    outputs = [record.stack.get("failure_output")] + [
+        result.details.get("output") for result in record.results if result.status == "failed"
+    ]
+    # Variants of one model fail alike, and one copy of the evidence is enough.
+    found: Dict[str, Finding] = {}
+    for output in filter(None, outputs):
+        for cause in _what_ended(read_text(output), record.board):
+            found.setdefault(cause.id, cause)
+    if record.stack.get("numpy", {}).get("version") not in (None, "1.19.5"):
+        found.pop(_BLAMES_NUMPY, None)
+    return [
+        cause._replace(evidence=f"From the output of the process that failed. {cause.evidence}")
+        for cause in found.values()
+    ]
+
+
+def _what_ended(log: Facts, board: Facts) -> List[Finding]:
+    """Leaves out what a process survives, such as the start-up lines of a machine with no GPU."""
+    signs = signs_shown(log, board)
+    fatal = findings_of([sign for sign in signs if sign.kind == "fatal"], log, board)
+    shortages = findings_of([sign for sign in signs if sign.topic in _SHORTAGES], log, board)
+    return fatal + [
+        shortage
+        for shortage in small_pool(log) + shortages
+        if any(ending.id in catalogue()[shortage.id].leads_to for ending in fatal)
+    ]
