@@ -1,0 +1,82 @@
+"""Questions and commands that the stack's rules share."""
+
+import shlex
+from typing import List, Optional, Tuple
+
+from jetbench.record import Facts, Record
+from jetbench.rules.registry import CannotCheck, require
+from jetbench.stack.versions import numbers
+
+
+def is_jetson(record: Record) -> bool:
+    return bool(record.board.get("is_jetson"))
+
+
+def has_gpu(record: Record) -> bool:
+    """Whether the machine has an NVIDIA GPU, whatever TensorFlow makes of it."""
+    driver = record.stack.get("loader", {}).get("desktop_driver")
+    return is_jetson(record) or bool(driver or record.stack.get("gpus"))
+
+
+def uses_cuda(record: Record) -> bool:
+    """Whether CUDA matters: there is a GPU, and TensorFlow was built for one."""
+    return has_gpu(record) and bool(record.stack.get("tensorflow", {}).get("is_cuda_build"))
+
+
+def version_of(record: Record, package: str) -> str:
+    version = require(record.stack, package).get("version")
+    if not numbers(version):
+        raise CannotCheck(f"the installed {package} does not say which version it is")
+    return str(version)
+
+
+def release_of(record: Record, package: str) -> Tuple[int, ...]:
+    return numbers(version_of(record, package))
+
+
+def installed(record: Record, *packages: str) -> bool:
+    return all(package in record.stack for package in packages)
+
+
+def declared_range(record: Record, package: str) -> Optional[str]:
+    """What TensorFlow's metadata asks of a package; None if it does not need it."""
+    requires: Facts = record.stack.get("tensorflow", {}).get("requires", {})
+    return requires.get(package)
+
+
+def variable(record: Record, name: str) -> Optional[str]:
+    environment: Facts = record.stack.get("environment", {})
+    return environment.get(name)
+
+
+def code(*commands: str) -> str:
+    return "\n".join("    " + command for command in commands)
+
+
+def python_command(record: Record, changing: str = "") -> str:
+    """The interpreter under test, under sudo if the package to be changed is not the user's."""
+    python = shlex.quote(record.stack["python"]["executable"])
+    return python if record.stack.get(changing, {}).get("writable", True) else f"sudo -H {python}"
+
+
+def pip_setup(record: Record) -> List[str]:
+    """Commands that give this interpreter a pip which takes native aarch64 wheels."""
+    python = python_command(record)
+    upgrade = f"{python_command(record, 'pip')} -m pip install --upgrade pip"
+    if "pip" not in record.stack:
+        from_apt = record.stack["python"]["executable"].startswith("/usr/bin/")
+        return [
+            "sudo apt-get install python3-pip" if from_apt else f"{python} -m ensurepip",
+            upgrade,
+        ]
+    return [upgrade] if has_old_pip(record) else []
+
+
+def has_old_pip(record: Record) -> bool:
+    """Before 19.3, pip does not know the manylinux2014 tag and silently takes a pure wheel."""
+    return () < numbers(record.stack.get("pip", {}).get("version")) < (19, 3)
+
+
+def pip_install(record: Record, package: str, specifier: str, *options: str) -> str:
+    words = " ".join([*options, shlex.quote(package + specifier)])
+    return code(*pip_setup(record), f"{python_command(record, package)} -m pip install {words}")
