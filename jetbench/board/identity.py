@@ -10,7 +10,11 @@ from jetbench.board.root import Root
 from jetbench.record import Facts
 
 _DEVICE_TREES = ("/proc/device-tree", "/sys/firmware/devicetree/base")
-_MODEL_COPIES = ("/tmp/nv_jetson_model", "/sys/devices/soc0/machine")  # jetson-containers; Linux.
+MODEL_FILES = (
+    *(f"{tree}/model" for tree in _DEVICE_TREES),
+    "/tmp/nv_jetson_model",  # jetson-containers mounts a copy here.
+    "/sys/devices/soc0/machine",
+)
 
 # A family's name, its SoC, and how `compatible` or else `model` gives it away.
 _FAMILIES = {
@@ -38,7 +42,7 @@ _LARGEST_ORIN_NX_MIB = 16 * 1024
 
 def read_identity(root: Root, in_container: bool) -> Facts:
     compatible = _first_line(root, *(f"{tree}/compatible" for tree in _DEVICE_TREES))
-    model = _first_line(root, *(f"{tree}/model" for tree in _DEVICE_TREES), *_MODEL_COPIES)
+    model = _first_line(root, *MODEL_FILES)
     named = re.search(r"nvidia,(tegra\d{3})", compatible)
     soc = named.group(1) if named else _soc_from_sysfs(root)
     if not (soc or re.search("jetson", model, re.I) or _runs_l4t(root, in_container)):

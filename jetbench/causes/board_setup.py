@@ -29,7 +29,7 @@ CAUSES = (
         "docker-runtime-not-set-up",
         "info",
         "Docker on this board does not know NVIDIA's runtime",
-        "Containers get the Jetson's GPU through that runtime. Programs on the host are unaffected.",
+        "Containers get the Jetson's GPU through that runtime. The host does not need it.",
         "If you use containers, register it:\n"
         "    sudo apt-get install nvidia-container-toolkit\n"
         "    sudo nvidia-ctk runtime configure --runtime=docker\n"

@@ -64,9 +64,10 @@ def _gpu_shortfall(board: Facts, mode: PowerMode) -> List[str]:
     if not gpu:
         return []
     # The table of rates alone will not do: a board that lacks a mode's rates omits them.
-    others = (other.gpu_max_hz or 0 for other in modes_of(board))
+    others = [other.gpu_max_hz or 0 for other in modes_of(board)]
     floor = _SLOWEST_SUPER_GPU_HZ if mode.name == "MAXN_SUPER" else 0
-    promised = mode.gpu_max_hz or max(floor, gpu.get("top_hz", 0), *others)
+    uncapped: int = max([floor, gpu.get("top_hz", 0), *others])
+    promised = mode.gpu_max_hz or uncapped
     if gpu["max_hz"] >= max(floor, _LEAST_SHARE_OF_CAP * promised):
         return []
     return [f"the GPU is limited to {mhz(gpu['max_hz'])}, not {mhz(promised)}"]

@@ -11,7 +11,7 @@ _COOL_FOR_ANY_C = 85
 _HOT_FOR_ANY_C = 95
 _FREQUENT_EVENTS_PER_MINUTE = 1
 _FEWEST_FREQUENT_EVENTS = 100  # A burst while booting is no trend.
-_NANO_LEAST_INPUT_MV = 4750  # The module's specified minimum.
+_NANO_LEAST_INPUT_MV = 4750  # 5 V, less the usual tolerance of 5%.
 
 
 @rule("thermal-throttling", DOCTOR)
@@ -69,10 +69,8 @@ def input_voltage(record: Record) -> Outcome:
     evidence = f"the input is at {millivolts / 1000:.2f} V"
     if millivolts >= _NANO_LEAST_INPUT_MV:
         return f"{evidence} at the present load"
-    needed = f"{_NANO_LEAST_INPUT_MV / 1000:.2f} V"
-    return finding(
-        "weak-power-supply", f"Now {evidence}; a Nano needs {needed}.", severity="warning"
-    )
+    evidence = f"Now {evidence}, over 5% below 5 V. More load will lower it further."
+    return finding("weak-power-supply", evidence, severity="warning")
 
 
 def _hottest(board: Facts) -> str:

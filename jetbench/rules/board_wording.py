@@ -4,7 +4,7 @@ from jetbench.record import Facts
 
 NANO_SUPPLY_CAUTION = (
     "Check the power supply first: on a weak one, such as micro-USB, a Nano can switch off under "
-    "load. Use 5 V and 4 A through the barrel jack, or 3 A through USB-C on the 2GB kit."
+    "load. Use 5 V and 4 A through the barrel jack, where the carrier has one."
 )
 
 

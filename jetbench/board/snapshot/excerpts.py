@@ -4,11 +4,15 @@ import json
 import re
 from typing import Callable, Dict, List
 
-from jetbench.board import container, memory, mounts, power_mode, release, storage
+from jetbench.board import container, identity, memory, mounts, power_mode, release, storage
+
+# The other files hold the kernel's and NVIDIA's words, which a user named "core" must not change.
+_WORDED_BY_PEOPLE = (*identity.MODEL_FILES, release.KERNEL, power_mode.CONF)
 
 
-def excerpt(path: str, text: str) -> str:
-    return _EXCERPTS[path](text) if path in _EXCERPTS else text
+def excerpt(path: str, text: str, anonymise: Callable[[str], str]) -> str:
+    kept = _EXCERPTS[path](text) if path in _EXCERPTS else text
+    return anonymise(kept) if path in _WORDED_BY_PEOPLE else kept
 
 
 def _used_mounts(table: Dict[str, mounts.Mount]) -> List[List[str]]:

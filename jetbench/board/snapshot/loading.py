@@ -16,6 +16,11 @@ MAX_KEY_CHARS = 512
 MAX_TEXT_CHARS = 2**18
 MAX_DEPTH = 12
 _MAX_DIGITS = 20
+_STACK_TABLES = (
+    "python", "tensorflow", "keras", "tf_keras", "protobuf", "numpy", "h5py", "pip", "loader",
+    "failure",
+)  # fmt: skip
+_STACK_TABLES_OF_TEXT = ("environment", "unknown")
 
 
 class _Damaged(Exception):
@@ -104,10 +109,10 @@ def _check_board(snapshot: Facts) -> None:
 def _check_stack(stack: Any) -> None:
     if not isinstance(stack, dict):
         raise _Damaged("it has no table of the stack's facts")
-    for name in ("python", "tensorflow", "keras", "protobuf", "unknown"):
+    for name in (*_STACK_TABLES, *_STACK_TABLES_OF_TEXT):
         part = stack.get(name, {})
         if not isinstance(part, dict):
             raise _Damaged(f"the stack's {name!r} is not a table")
-        for key in part if name == "unknown" else ("version", "executable", "backend"):
-            if not isinstance(part.get(key) or "", str):
+        for key in part if name in _STACK_TABLES_OF_TEXT else ("version", "executable", "backend"):
+            if not isinstance(part.get(key), (str, type(None))):
                 raise _Damaged(f"{key!r} in the stack's {name!r} is not text")

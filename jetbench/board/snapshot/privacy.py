@@ -11,9 +11,9 @@ from jetbench.board.root import Root
 # Boards come with names such as nvidia@jetson-nano. These point to nobody, and replacing them
 # would spoil facts such as /usr/lib/aarch64-linux-gnu/nvidia. In a home path they still go.
 _STOCK_NAME = re.compile(
-    r"(?:root|user|host|home|local(?:host|domain)?|nvidia|jetson|jetpack|tegra|l4t|nano|tx[12]|nx"
+    r"(?:root|user|host|home|local|domain|nvidia|jetson|jetpack|tegra|l4t|nano|tx[12]|nx"
     r"|xavier|agx|orin|thor|super|ubuntu|linux|desktop|python|tensorflow|keras|numpy|tf|cuda"
-    r"|[cg]pu|cpp|upb|dev|lib|bin|usr|opt|docker|[-_.\d])+"
+    r"|[cg]pu|cpp|upb|dev|lib|bin|usr|opt|docker|aarch|arm|x86|[-_.\d])+"
 )
 _PATTERNS = (
     (re.compile(r"(?<=://)[^/\s'\"]+"), "host"),  # With any user and password before it.

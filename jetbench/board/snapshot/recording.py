@@ -50,9 +50,10 @@ class RecordingRoot(Root):
         return target
 
     def run(self, argv: Sequence[str]) -> Optional[str]:
-        output = self.source.run(argv)
+        commands, line = self.answers["commands"], " ".join(argv)
+        output = commands[line] if line in commands else self.source.run(argv)
         if output is not None:
-            self.answers["commands"][" ".join(argv)] = output
+            commands[line] = output
         return output
 
     def may_write(self, path: str) -> Optional[bool]:

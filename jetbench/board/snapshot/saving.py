@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 
+from jetbench.board import read_board
 from jetbench.board.snapshot.excerpts import excerpt
 from jetbench.board.snapshot.privacy import Anonymiser
 from jetbench.board.snapshot.recording import RecordingRoot
@@ -14,13 +15,15 @@ from jetbench.version import __version__
 
 
 def save_snapshot(path: str, recording: RecordingRoot, stack: Facts) -> None:
-    """Save what was read through the recording, and the stack's facts, with no private names."""
+    """Save what `read_board` read through the recording, and the stack's facts, with no names."""
     anonymiser = Anonymiser(recording.source)
-    board = dict(recording.answers)
-    board["files"] = {name: excerpt(name, text) for name, text in board["files"].items()}
-    # The board's paths are the kernel's and NVIDIA's, and readers must find them unchanged.
-    for section in ("files", "commands"):
-        board[section] = {name: anonymiser.text(text) for name, text in board[section].items()}
+    # The stack's readers look into the user's own folders; their facts are saved, not their reads.
+    board_reads = RecordingRoot(recording)
+    read_board(board_reads)
+    board = board_reads.answers
+    files, commands = board["files"].items(), board["commands"].items()
+    board["files"] = {name: excerpt(name, text, anonymiser.text) for name, text in files}
+    board["commands"] = {line: anonymiser.text(output) for line, output in commands}
     snapshot = {
         FORMAT_KEY: FORMAT,
         "jetbench": __version__,
