@@ -49,5 +49,7 @@ def read_active(root: Root, facts: Facts) -> Facts:
 
 def parse_query(text: str) -> Optional[Facts]:
     """The mode in the output of `nvpmodel -q`, whose errors may come between its two lines."""
-    found = re.search(r"NV Power Mode: *(\S+) *\r?\n(?:NVPM .*\n)*(\d{1,9})\s*$", text, re.M)
+    found = re.search(
+        r"NV Power Mode: *(\S{1,99}) *\r?\n(?:NVPM .{0,300}\n){0,50}(\d{1,9})\s*$", text, re.M
+    )
     return {"id": int(found.group(2)), "name": found.group(1)} if found else None

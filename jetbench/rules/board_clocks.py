@@ -64,9 +64,9 @@ def _gpu_shortfall(board: Facts, mode: PowerMode) -> List[str]:
     if not gpu:
         return []
     # The table of rates alone will not do: a board that lacks a mode's rates omits them.
-    others = [other.gpu_max_hz or 0 for other in modes_of(board)]
+    others = [other.gpu_max_hz for other in modes_of(board) if other.gpu_max_hz]
     floor = _SLOWEST_SUPER_GPU_HZ if mode.name == "MAXN_SUPER" else 0
-    uncapped: int = max([floor, gpu.get("top_hz", 0), *others])
+    uncapped = max([floor, gpu.get("top_hz", 0), *others])
     promised = mode.gpu_max_hz or uncapped
     if gpu["max_hz"] >= max(floor, _LEAST_SHARE_OF_CAP * promised):
         return []
@@ -80,7 +80,8 @@ def _cpu_shortfalls(clocks: Facts, mode: PowerMode) -> List[str]:
         shortfalls.append(f"{clocks['cores_online']} cores are online, not {cores}")
     cpus = clocks.get("cpus", [])
     limit_khz = max((cpu["max_khz"] for cpu in cpus), default=0)
-    promised_khz = mode.cpu_max_khz or max((cpu.get("top_khz", 0) for cpu in cpus), default=0)
+    top_khz = max((cpu.get("top_khz", 0) for cpu in cpus), default=0)
+    promised_khz = mode.cpu_max_khz or top_khz
     if cpus and limit_khz < _LEAST_SHARE_OF_CAP * promised_khz:
         shortfalls.append(
             f"the CPU is limited to {mhz(limit_khz * 1000)}, not {mhz(promised_khz * 1000)}"

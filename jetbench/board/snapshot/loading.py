@@ -6,6 +6,7 @@ import os
 from typing import Any
 
 from jetbench.board.snapshot.replay import FORMAT, FORMAT_KEY, SECTIONS, SnapshotRoot
+from jetbench.board.snapshot.stack_types import wrongly_typed
 from jetbench.errors import InputError
 from jetbench.record import Facts
 
@@ -13,14 +14,10 @@ from jetbench.record import Facts
 MAX_BYTES = 4 * 2**20
 MAX_ENTRIES = 5000
 MAX_KEY_CHARS = 512
+MAX_PATH_DEPTH = 16
 MAX_TEXT_CHARS = 2**18
 MAX_DEPTH = 12
 _MAX_DIGITS = 20
-_STACK_TABLES = (
-    "python", "tensorflow", "keras", "tf_keras", "protobuf", "numpy", "h5py", "pip", "loader",
-    "failure",
-)  # fmt: skip
-_STACK_TABLES_OF_TEXT = ("environment", "unknown")
 
 
 class _Damaged(Exception):
@@ -102,6 +99,8 @@ def _check_board(snapshot: Facts) -> None:
         if not isinstance(entries, dict):
             raise _Damaged(f"it has no table of the board's {section!r}")
         for key, value in entries.items():
+            if key.count("/") > MAX_PATH_DEPTH:
+                raise _Damaged(f"a path is over {MAX_PATH_DEPTH} folders deep")
             if not is_valid(value):
                 raise _Damaged(f"{key!r} in {section!r} has a value of the wrong type")
 
@@ -109,10 +108,6 @@ def _check_board(snapshot: Facts) -> None:
 def _check_stack(stack: Any) -> None:
     if not isinstance(stack, dict):
         raise _Damaged("it has no table of the stack's facts")
-    for name in (*_STACK_TABLES, *_STACK_TABLES_OF_TEXT):
-        part = stack.get(name, {})
-        if not isinstance(part, dict):
-            raise _Damaged(f"the stack's {name!r} is not a table")
-        for key in part if name in _STACK_TABLES_OF_TEXT else ("version", "executable", "backend"):
-            if not isinstance(part.get(key), (str, type(None))):
-                raise _Damaged(f"{key!r} in the stack's {name!r} is not text")
+    fault = wrongly_typed(stack)
+    if fault:
+        raise _Damaged(f"{fault!r} has a value of the wrong type")
