@@ -75,7 +75,7 @@ def _gpu_shortfall(board: Facts, mode: PowerMode) -> List[str]:
 
 def _cpu_shortfalls(clocks: Facts, mode: PowerMode) -> List[str]:
     shortfalls = []
-    cores = min(mode.cores, clocks.get("cores_present", mode.cores))
+    cores: int = min(mode.cores, clocks.get("cores_present") or mode.cores)
     if clocks.get("cores_online", cores) < cores:
         shortfalls.append(f"{clocks['cores_online']} cores are online, not {cores}")
     cpus = clocks.get("cpus", [])
