@@ -16,6 +16,7 @@ KINDS = ("throttling", "over_current", "swap", "busy_processes")
 _COUNTERS_EVERY_S = 0.5
 _PROCESSES_EVERY_S = 2.0  # This reads a file for every process.
 _BUSY_CORE_SHARE = 0.2  # A desktop session and sshd stay below this.
+_LEAST_BUSY_S = 0.1  # CPU time comes in ticks of 0.01 s, and one or two mean nothing.
 _NAMES_KEPT = 5
 _MOST_SPANS = 2048  # Beyond this the older half is merged in pairs.
 _SWAPPED_PAGES = re.compile(r"^pswp(in|out) (\d+)$", re.MULTILINE)
@@ -66,7 +67,7 @@ class Disturbances:
         busy = [
             {"name": name, "cpu_pct": round(100 * seconds / (end - start))}
             for name, seconds in _largest(cpu).items()
-            if seconds / (end - start) >= _BUSY_CORE_SHARE
+            if seconds >= max(_LEAST_BUSY_S, _BUSY_CORE_SHARE * (end - start))
         ]
         return {**events, "busy_processes": busy} if busy else events
 

@@ -1,6 +1,7 @@
 """Samples in the background, and answers questions about any window of time."""
 
 import copy
+import os
 import sys
 import threading
 import time
@@ -100,7 +101,9 @@ class Monitor:
     def describe(self) -> Facts:
         with self._lock:
             facts = {name: value for name, value in vars(self._logbook).items() if name != "began"}
-            return copy.deepcopy({**facts, "unknown": self._unknown()})
+            return copy.deepcopy(
+                {**facts, "cores": os.cpu_count() or 1, "unknown": self._unknown()}
+            )
 
     def _unknown(self) -> Dict[str, str]:
         if not self._disturbances:

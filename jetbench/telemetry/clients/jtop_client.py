@@ -16,6 +16,15 @@ def leave(reason: str, kind: str = "failed") -> None:
     os._exit(1)  # A clean exit would wait for a service that may be frozen.
 
 
+def reason_for(error: Exception) -> str:
+    if isinstance(error, (EOFError, ConnectionError)) or "Lost connection" in str(error):
+        return "the connection to the service was lost"
+    if "can't access" in str(error):
+        return "this user may not open its socket, which takes membership of the group jtop"
+    # jtop's advice is to reinstall its service, which is seldom what is needed.
+    return str(error).partition("Please")[0].strip(". \n") or repr(error)
+
+
 def gpu_fields(jetson: Any) -> Dict[str, float]:
     for _, gpu in jetson.gpu.items():
         # Through NVML, jtop gives load 0 for a failed call and mixes the units of the clock.
@@ -66,7 +75,7 @@ def stream(jetson: Any, version: str, interval_s: float) -> None:
         jetson.start()
     except Exception as error:
         if "Mismatch" in str(error):
-            leave(str(error).partition("Please")[0].strip(". \n"), "wrong-copy")
+            leave(reason_for(error), "wrong-copy")
         require_rate(jetson, interval_s)
         raise
     require_rate(jetson, interval_s)
@@ -91,14 +100,8 @@ def main(interval_s: float) -> None:
         leave(f"version {jtop.__version__} is too old; 4.2 or later is needed", "wrong-copy")
     try:
         stream(jtop.jtop(interval=interval_s), jtop.__version__, interval_s)
-    except jtop.JtopException as error:
-        if "access" in str(error):
-            leave("this user may not open its socket, which takes membership of the group jtop")
-        leave(str(error).partition("Please")[0].strip(". \n"))
-    except (EOFError, ConnectionError):
-        leave("the connection to the service was lost")
     except Exception as error:
-        leave(f"{type(error).__name__}: {error}")
+        leave(reason_for(error))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,111 @@
+"""What disturbed the trials, from the events that each result carries."""
+
+from collections import Counter
+from typing import Any, Dict, List
+
+from jetbench.causes import finding
+from jetbench.record import Record
+from jetbench.rules.registry import MEASURING, CannotCheck, Outcome, rule
+
+_AT_THE_LIMIT_C = 1  # Throttling holds the temperature just under its trip point.
+_NEAR_THE_LIMIT_C = 5
+# The kernel moves a few idle pages to zram at any time, at no cost to the model.
+_THRASHING_MIB_PER_S = 1
+_LEAST_THRASHING_MIB = 8
+_CROWDED_SHARE_OF_CORES = 0.5
+
+
+@rule("thermal-throttling", MEASURING)
+def no_throttling(record: Record) -> Outcome:
+    """The board did not throttle for heat during the trials."""
+    if not _trials(record):
+        return None
+    hottest_c = max(filter(None, (r.value("max_temp_c") for r in record.results)), default=None)
+    limit_c = record.board.get("throttle_temp_c")
+    heat = f"The hottest sensor reached {hottest_c:.1f} C" if hottest_c else ""
+    heat += f"; throttling starts at {limit_c:g} C" if heat and limit_c else ""
+    throttled = _events(record, "throttling")
+    if throttled:
+        devices = ", ".join(sorted({name for event in throttled for name in event["devices"]}))
+        seconds = sum(event["seconds"] for event in throttled)
+        held = f"{devices} held clocks down for {seconds:.1f} s {_during(record, throttled)}."
+        return finding("thermal-throttling", f"{held} {heat}." if heat else held)
+    if hottest_c and limit_c and hottest_c >= limit_c - _NEAR_THE_LIMIT_C:
+        severity = "warning" if hottest_c >= limit_c - _AT_THE_LIMIT_C else "info"
+        return finding("thermal-throttling", f"{heat}.", severity=severity)
+    if not record.board.get("is_jetson"):
+        return None
+    if hottest_c and limit_c:
+        return f"at most {hottest_c:.1f} C; throttling starts at {limit_c:g} C"
+    return _quiet(record, "throttling", "no clock was held down")
+
+
+@rule("over-current", MEASURING)
+def no_over_current(record: Record) -> Outcome:
+    """The board raised no over-current alarm during the trials."""
+    alarms = _events(record, "over_current")
+    if alarms:
+        counts: Dict[str, int] = sum(map(Counter, alarms), Counter())
+        rises = ", ".join(f"{name} by {count}" for name, count in sorted(counts.items()))
+        return finding("over-current", f"Counters rose {_during(record, alarms)}: {rises}.")
+    if not record.board.get("is_jetson"):
+        return None
+    return _quiet(record, "over_current", "no alarms")
+
+
+@rule("swap-thrash", MEASURING)
+def no_swapping(record: Record) -> Outcome:
+    """The system was not busy swapping during the trials."""
+    swaps = _events(record, "swap")
+    heavy = [
+        swap
+        for swap in swaps
+        if swap["in_mib"] + swap["out_mib"]
+        >= max(_LEAST_THRASHING_MIB, _THRASHING_MIB_PER_S * swap["window_s"])
+    ]
+    if not heavy:
+        return _quiet(record, "swap", "little swapping" if swaps else "no swapping")
+    moved_in, moved_out = (sum(swap[way] for swap in heavy) for way in ("in_mib", "out_mib"))
+    moved = f"{moved_out:.0f} MiB went to swap and {moved_in:.0f} MiB came back"
+    return finding("swap-thrash", f"{moved} {_during(record, heavy)}.")
+
+
+@rule("busy-machine", MEASURING)
+def no_other_load(record: Record) -> Outcome:
+    """No other program kept the CPU busy during the trials."""
+    crowds = _events(record, "busy_processes")
+    if not crowds:
+        return _quiet(record, "busy_processes", "no other program was busy")
+    worst = max(crowds, key=_cpu_pct)
+    names = ", ".join(f"{process['name']} ({process['cpu_pct']}%)" for process in worst)
+    cores = record.details["telemetry"]["cores"]
+    crowded = _cpu_pct(worst) >= 100 * cores * _CROWDED_SHARE_OF_CORES
+    evidence = f"Busy {_during(record, crowds)}; at worst, as a share of one core: {names}."
+    return finding("busy-machine", evidence, severity="warning" if crowded else "info")
+
+
+def _trials(record: Record) -> List[Dict[str, Any]]:
+    return [trial for result in record.results for trial in result.details.get("events", [])]
+
+
+def _events(record: Record, kind: str) -> List[Any]:
+    return [trial[kind] for trial in _trials(record) if kind in trial]
+
+
+def _during(record: Record, events: List[Any]) -> str:
+    trials = len(_trials(record))
+    return "during the run" if trials == 1 else f"in {len(events)} of {trials} trials"
+
+
+def _quiet(record: Record, kind: str, evidence: str) -> Outcome:
+    """No events is a pass only where they could have been seen."""
+    if not _trials(record):
+        return None
+    unknown = record.details["telemetry"]["unknown"]
+    if kind in unknown:
+        raise CannotCheck(unknown[kind])
+    return evidence
+
+
+def _cpu_pct(processes: List[Dict[str, Any]]) -> float:
+    return sum(process["cpu_pct"] for process in processes)
