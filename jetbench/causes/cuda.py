@@ -14,7 +14,7 @@ CAUSES = (
         'For builds and Compose, put "default-runtime": "nvidia" in /etc/docker/daemon.json and '
         "restart Docker.",
         "Installing a driver inside the container.",
-        ("cuda-libs-missing",),
+        ("cuda-libs-missing", "gpu-not-working"),
     ),
     Cause(
         "gpu-device-permission",
@@ -26,7 +26,7 @@ CAUSES = (
         '    sudo usermod -aG video "$(id -un)"\n'
         "For a container, add '--group-add video' to 'docker run'.",
         "Running with sudo, which changes the Python environment. chmod 777.",
-        ("docker-no-nvidia-runtime",),
+        ("docker-no-nvidia-runtime", "gpu-not-working"),
     ),
     Cause(
         "cuda-libs-missing",
@@ -42,7 +42,7 @@ CAUSES = (
         "In a container, check that it runs with '--runtime nvidia'.",
         "Obeying 'Ignore above cudart dlerror' on a Jetson. Adding the folder to PATH. Silencing "
         "the log.",
-        ("cudnn-init-failed", "op-without-gpu-kernel"),
+        ("cudnn-init-failed", "op-without-gpu-kernel", "import-failed", "gpu-not-working"),
     ),
     Cause(
         "cudnn-version-mismatch",
@@ -54,7 +54,7 @@ CAUSES = (
         "    jetbench doctor\n"
         "Elsewhere, upgrade cuDNN or remove an older copy that is found first.",
         "Believing the 'DNN library is not found' that follows. Turning on memory growth.",
-        ("cudnn-init-failed",),
+        ("cudnn-init-failed", "gpu-not-working"),
     ),
     Cause(
         "cudnn-init-failed",
@@ -65,7 +65,7 @@ CAUSES = (
         "Close other programs that use the GPU, and leave cuDNN some room:\n"
         "    export TF_FORCE_GPU_ALLOW_GROWTH=true",
         "Reinstalling cuDNN before trying that.",
-        ("tftrt-native-fallback",),
+        ("tftrt-native-fallback", "gpu-not-working"),
     ),
     Cause(
         "launch-too-many-resources",

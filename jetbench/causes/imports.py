@@ -15,6 +15,7 @@ CAUSES = (
         "Or import the package that failed before TensorFlow.",
         "Freeing memory. Preloading the system's libgomp when the message names a wheel's own "
         "copy. Setting LD_PRELOAD from within Python.",
+        ("import-failed",),
     ),
     Cause(
         "openblas-illegal-instruction",
@@ -27,6 +28,7 @@ CAUSES = (
         "Or step back one release:\n"
         "    python3 -m pip install numpy==1.19.4",
         "Rebuilding TensorFlow. Advice about AVX, which applies to x86 only.",
+        ("import-failed",),
     ),
     Cause(
         "numpy2-abi",
@@ -37,7 +39,7 @@ CAUSES = (
         "Go back to numpy 1, and repeat this constraint in later installs:\n"
         "    python3 -m pip install 'numpy<2'",
         "Upgrading TensorFlow from PyPI on a Jetson, which loses the GPU.",
-        ("numpy-alias-removed",),
+        ("numpy-alias-removed", "import-failed"),
     ),
     Cause(
         "numpy-alias-removed",
@@ -47,6 +49,7 @@ CAUSES = (
         "binding still use them.",
         "Install the last release that has them:\n    python3 -m pip install numpy==1.23.5",
         "Upgrading numpy. Editing files in dist-packages.",
+        ("import-failed",),
     ),
     Cause(
         "keras-tf-mismatch",
@@ -57,6 +60,7 @@ CAUSES = (
         "Install the Keras with TensorFlow's version number. For TensorFlow 2.6:\n"
         "    python3 -m pip install 'keras==2.6.*'",
         "'pip install -U keras'. Mistaking its 'Cannot register' for the harmless factory lines.",
+        ("import-failed",),
     ),
     Cause(
         "slow-import",

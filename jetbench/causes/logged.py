@@ -28,6 +28,17 @@ CAUSES = (
         "Tuning the GPU's pool upwards, which leaves the CPU even less.",
     ),
     Cause(
+        "lambda-other-python",
+        "error",
+        "A Lambda layer was saved by another Python version",
+        "Keras stores a Lambda layer's function as bytecode, which only the Python version that "
+        "wrote it can read.",
+        "Build the model in code on the board and load only its weights:\n"
+        "    model.load_weights(path)\n"
+        "Or export a SavedModel where it was trained, and call its signature.",
+        "Copying the file again: it is not damaged.",
+    ),
+    Cause(
         "unexplained-stall",
         "info",
         "A long wait has no cause in this log",

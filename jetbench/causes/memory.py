@@ -14,7 +14,7 @@ CAUSES = (
         "    ps -eo rss,pid,comm --sort=-rss | head\n"
         "    sudo systemctl isolate multi-user.target",
         "A smaller batch, when even tiny tensors fail. Swap, which does not enlarge the pool.",
-        ("gpu-oom", "bfc-workspace-warning", "cudnn-init-failed", "oom-kill"),
+        ("gpu-oom", "bfc-workspace-warning", "cudnn-init-failed", "oom-kill", "gpu-not-working"),
     ),
     Cause(
         "gpu-memory-grab",

@@ -32,6 +32,7 @@ CAUSES = (
         "    python3 -m pip install 'protobuf<6'",
         "The message's own tip, PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION=python: the error goes "
         "away, and every model then loads many times more slowly.",
+        ("import-failed",),
     ),
     Cause(
         "protobuf-too-old",
@@ -43,6 +44,7 @@ CAUSES = (
         "Stay within TensorFlow's range ('pip check' tells). Python 3.6 ends at protobuf 3.19: "
         "there, generate the module again with protoc 3.19 or older.",
         "Copying builder.py into site-packages.",
+        ("import-failed",),
     ),
     Cause(
         "protobuf-forced-cpp",
@@ -53,6 +55,7 @@ CAUSES = (
         "Remove the variable, also from any Dockerfile or shell profile that sets it:\n"
         "    unset PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION",
         "Exporting 'cpp' as a speed tip. Taking upb for a slow backend.",
+        ("import-failed",),
     ),
     Cause(
         "libprotobuf-clash",
@@ -63,5 +66,6 @@ CAUSES = (
         "Import TensorFlow before cv2 and GUI toolkits. To see what pulls the other copy in:\n"
         "    LD_DEBUG=files python3 your_program.py 2>&1 | grep 'libprotobuf.*needed by'",
         "Reinstalling protobuf with pip.",
+        ("import-failed",),
     ),
 )

@@ -15,7 +15,7 @@ CAUSES = (
         "    jetbench doctor",
         "'pip install tensorflow[and-cuda]', which is still a CPU build on aarch64. Reinstalling "
         "CUDA.",
-        ("tftrt-not-built", "op-without-gpu-kernel"),
+        ("tftrt-not-built", "op-without-gpu-kernel", "gpu-not-working"),
     ),
     Cause(
         "wheel-jetpack-mismatch",
@@ -27,7 +27,13 @@ CAUSES = (
         "    jetbench doctor",
         "Editing LD_LIBRARY_PATH, linking one library version to another's name, or installing "
         "desktop CUDA.",
-        ("cuda-libs-missing", "cudnn-version-mismatch", "ptx-jit"),
+        (
+            "cuda-libs-missing",
+            "cudnn-version-mismatch",
+            "ptx-jit",
+            "import-failed",
+            "gpu-not-working",
+        ),
     ),
     Cause(
         "wheel-python-mismatch",
@@ -56,7 +62,7 @@ CAUSES = (
         "    export CUDA_CACHE_MAXSIZE=2147483648",
         "Trusting that it happens only once. Reading 'not built with CUDA kernel binaries' as a "
         "CPU-only build.",
-        ("first-inference-warmup",),
+        ("first-inference-warmup", "gpu-not-working"),
     ),
     Cause(
         "h5py-build-failure",

@@ -47,9 +47,13 @@ def find_signs(lines: Sequence[str]) -> Iterator[Found]:
     ends = list(itertools.accumulate(map(len, rows)))
     text = b"".join(rows)
     for sign, phrase in candidates:
+        span = None
         for match in _compiled(phrase).finditer(text):
             first = bisect.bisect_right(ends, match.start())
             last = bisect.bisect_left(ends, match.end(), first)
+            if span == (first, last):  # Once a line is enough, and keeps the time linear.
+                continue
+            span = (first, last)
             if sign.line and not re.search(sign.line, "".join(lines[first : last + 1])):
                 continue
             share = 1 - (ends[first] - match.start()) / len(rows[first])

@@ -5,6 +5,7 @@ from typing import List
 from jetbench.causes import Cause
 from jetbench.record import Facts, Record
 from jetbench.report.blocks import Block, Heading, Table, Text
+from jetbench.rules.log_signs import quote
 
 _PLACEMENT_ROWS = 20
 _TEGRASTATS_ROWS = (
@@ -45,6 +46,14 @@ def _verdict(record: Record, log: Facts) -> List[Block]:
     if record.silenced or any(found.severity != "harmless" for found in record.findings):
         return []
     lines = "1 line" if log["lines"] == 1 else f"{log['lines']} lines"
+    failure = log["signs"].get("any-failure/hint")
+    if failure:
+        return [
+            Text(
+                f"Nothing recognised in {lines} explains this error. {quote([failure])}\n"
+                "To check the set-up, run this on the machine itself:\n    jetbench doctor"
+            )
+        ]
     if record.findings or log["tensorflow_lines"] or log["placement"] or "tegrastats" in log:
         opening = f"No known problem shows in {lines}."
     else:

@@ -14,7 +14,10 @@ READING_LOGS = ("explain", "watch")
 _LONG_WAIT_S = 20.0  # Importing TensorFlow, the longest ordinary wait, takes up to 18 s.
 _COMPILING_S = 60.0  # Both compilers below take minutes; start-up on a Nano can take half of one.
 _COMPILES_AFTER = (
-    ("tftrt-runtime-build", re.compile("Loaded TensorRT version|library libnvinfer_plugin")),
+    (
+        "tftrt-runtime-build",
+        re.compile("Loaded TensorRT version|library libnvinfer_plugin|explicit QDQ"),
+    ),
     ("ptx-jit", re.compile("Adding visible gpu devices")),
 )
 _EXPLAIN_A_WAIT = {"ptx-jit", "tftrt-runtime-build", "protobuf-pure-python"}

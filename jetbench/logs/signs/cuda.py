@@ -13,6 +13,7 @@ SIGNS = (
         r"diagnostic information for host: [0-9a-f]{12}",
         r"root@[0-9a-f]{12}:",
         "docker run -",
+        r"---> Running in [0-9a-f]{12}",
         "docker-compose up",
         "docker compose up",
     ),
@@ -69,6 +70,16 @@ SIGNS = (
         "docker-no-nvidia-runtime",
         r"dlerror: /[\w/.-]{1,80}/libcu\w{1,30}\.so[.\d]{0,12}: file too short",
         variant="library",
+    ),
+    # JetPack 4, the only one with CUDA 10, mounts the toolkit from the host as well.
+    notice(
+        "docker-no-nvidia-runtime",
+        r"libcudart\.so\.10\.2: cannot open",
+        r"OSError: libcu(?:rand|blas)\.so\.10: cannot open",
+        variant="toolkit",
+        needs="container",
+        unless=("x86", "gpu-created"),
+        severity="warning",
     ),
     fatal(
         "gpu-device-permission",

@@ -14,7 +14,15 @@ SIGNS = (
         "Read timed out",
     ),
     hint("h5py-source", r"h5py-[\d.]{3,10}\.tar\.gz", "Building wheel for h5py", "Collecting h5py"),
-    hint("x86", "x86_64", "AVX2", "use AVX instructions", "oneDNN custom operations are on"),
+    hint("numpy-2", r"compiled using NumPy 1\.x", "_ARRAY_API not found"),
+    hint(
+        "x86",
+        "x86_64-linux",
+        "x86_64 GNU/Linux",
+        "AVX2",
+        "use AVX instructions",
+        "oneDNN custom operations are on",
+    ),
     fatal(
         "wheel-python-mismatch",
         "is not a supported wheel on this platform",
@@ -89,12 +97,16 @@ SIGNS = (
         "Unable to convert function return value to a Python type",
         "initialization of _pywrap",
         variant="import",
-        needs="numpy2-abi",
+        needs="numpy-2",
     ),
     fatal(
         "numpy-alias-removed",
         "module 'numpy' has no attribute '(?:bool|object|int|float|complex|str|typeDict)'",
         line=r"attribute .?(bool|object|int|float|complex|str|typeDict)\b|^(?!.*attribute .{6})",
+    ),
+    fatal(
+        "requirement-unmet",
+        r"module compiled against API version 0x\w{1,2} but this version of numpy is",
     ),
     fatal(
         "keras-tf-mismatch",

@@ -10,7 +10,7 @@ SIGNS = (
         "gpu-size-gib", r"deviceMemorySize: (\d{1,4}\.\d\d)GiB", r"totalMemory: (\d{1,4}\.\d\d)GiB"
     ),
     hint("pool-bytes", r"Limit: (\d{1,13}) InUse", r"memory_limit_: (\d{1,13}) available"),
-    hint("growth-on", "setting because the TF_FORCE_GPU_ALLOW_GROWTH"),
+    hint("growth-on", r"GROWTH environment variable is set\. Original config value was 0"),
     notice(
         "gpu-memory-starved",
         r"freeMemory: \d{1,3}\.\d+[KM]iB",

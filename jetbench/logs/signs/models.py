@@ -1,11 +1,13 @@
 """Messages from loading a model."""
 
-from jetbench.logs.signs.sign import fatal, hint
+from jetbench.logs.signs.sign import fatal, hint, notice
 
-# Built-in layers that older releases lack: no custom class is missing.
+# Built-in layers that older releases lack: no custom class is missing. Keras before 2.2.3 also
+# takes the keys of a later Sequential's configuration for class names.
 _BUILT_IN = (
     r"Unknown layer: ?\W?"
-    r"(Functional|Rescaling|Resizing|Normalization|Random(Flip|Rotation|Zoom|Contrast))\b"
+    r"(Functional|Rescaling|Resizing|Normalization|Random(Flip|Rotation|Zoom|Contrast)"
+    r"|layers|name)\b"
 )
 _OP_LAYERS = "(?:TFOpLambda|SlicingOpLambda|TensorFlowOpLayer)"
 _KERAS_3_ADVICE = r"\. Please ensure you are using"
@@ -27,7 +29,8 @@ SIGNS = (
     fatal("h5py3-decode", "'str' object has no attribute 'decode'", needs="keras-h5"),
     fatal(
         "model-newer-than-runtime",
-        "NodeDef mentions attr",
+        r"NodeDef mentions attr '\w{1,60}' not in Op",
+        "Check whether your GraphDef-interpreting binary is up to date",
         f"Op type not registered '(?!{_TRT_OPS}|{_ADD_ON_OPS})",
         r"Unrecognized keyword arguments:,? (?:dict_keys\()?\[[\w,]{0,60}?"
         "(?:batch_shape|ragged|optional)",
@@ -37,13 +40,23 @@ SIGNS = (
         r"parent module keras\.src\.models\.\w{1,20} cannot be imported",
         f"Unknown layer: {_OP_LAYERS}(?!{_KERAS_3_ADVICE})",
         r"GraphDef min consumer version \d+ above current version",
-        line="^(?!.*Ignoring this attribute)",
     ),
     fatal("model-newer-than-runtime", "Unknown layer:", variant="layer", line=_BUILT_IN),
     fatal(
         "model-newer-than-runtime",
         "Keyword argument not understood",
         variant="argument",
+        needs="keras-config",
+    ),
+    notice(
+        "model-newer-than-runtime",
+        r"NodeDef mentions attribute \w{1,60} which is not in the op definition",
+        severity="warning",
+    ),
+    fatal(
+        "lambda-other-python",
+        "bad marshal data",
+        "SystemError: unknown opcode",
         needs="keras-config",
     ),
     fatal(

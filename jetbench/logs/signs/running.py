@@ -6,6 +6,13 @@ _SECONDS = r"(\d{1,5}(?:\.\d{1,20})?) s"
 
 SIGNS = (
     hint(
+        "any-failure",
+        "Error:",
+        "Segmentation fault",
+        "core dumped",
+        line=r"^[\w.]{0,80}Error: |Segmentation fault|\(core dumped\)",
+    ),
+    hint(
         "load-seconds",
         r"loading (?:the)? (?:saved_?)? (?:model|graph)?"
         r" (?:took|time|\.\.\. Done! Took):? " + _SECONDS,
