@@ -62,7 +62,7 @@ def python_command(record: Record, changing: str = "") -> str:
 def pip_setup(record: Record) -> List[str]:
     """Commands that give this interpreter a pip which takes native aarch64 wheels."""
     python = python_command(record)
-    upgrade = f"{python_command(record, 'pip')} -m pip install --upgrade pip"
+    upgrade = pip_upgrade(python_command(record, "pip"), record.stack["python"]["version"])
     if "pip" not in record.stack:
         from_apt = record.stack["python"]["executable"].startswith("/usr/bin/")
         return [
@@ -70,6 +70,12 @@ def pip_setup(record: Record) -> List[str]:
             upgrade,
         ]
     return [upgrade] if has_old_pip(record) else []
+
+
+def pip_upgrade(python: str, python_version: str) -> str:
+    """Python 3.6 gets its last pip by name: through a mirror, an old pip can overshoot it."""
+    wanted = "pip==21.3.1" if numbers(python_version) < (3, 7) else "--upgrade pip"
+    return f"{python} -m pip install {wanted}"
 
 
 def has_old_pip(record: Record) -> bool:

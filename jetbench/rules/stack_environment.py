@@ -44,7 +44,7 @@ _SWITCHES = (
         "the cache of compiled kernels is smaller than by default",
     ),
     _Switch("TF_CPP_MAX_VLOG_LEVEL", _between(1), "warning", "TensorFlow logs as it runs each op"),
-    _Switch("TF_CPP_MIN_VLOG_LEVEL", _between(1), "warning", "TensorFlow logs as it runs each op"),
+    _Switch("TF_CPP_MIN_VLOG_LEVEL", _between(1), "info", "older releases log each op they run"),
     _Switch("TF_NUM_INTRAOP_THREADS", _between(1, 1), "warning", "each CPU op uses one core"),
     _Switch("TF_NUM_INTEROP_THREADS", _between(1, 1), "info", "independent ops take turns"),
     _Switch("OMP_NUM_THREADS", _between(1, 1), "info", "numpy's matrix products use one core"),

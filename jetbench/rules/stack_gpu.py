@@ -1,51 +1,14 @@
-"""Whether TensorFlow really gets to use the GPU."""
+"""How the environment presents the GPU to TensorFlow."""
 
 from jetbench.causes import finding
-from jetbench.record import Finding, Record
-from jetbench.rules.registry import CALLING, DOCTOR, CannotCheck, Outcome, require, rule
+from jetbench.record import Record
+from jetbench.rules.registry import CALLING, DOCTOR, Outcome, rule
 from jetbench.rules.stack_context import (
-    code,
     has_gpu,
     is_jetson,
-    python_command,
     uses_cuda,
     variable,
 )
-
-_LIST_DEVICES = "from tensorflow.python.client import device_lib as d; d.list_local_devices()"
-
-
-@rule("gpu-not-working", DOCTOR)
-def convolution_runs_on_the_gpu(record: Record) -> Outcome:
-    """A convolution runs on the GPU, with soft placement off, and gives the right result."""
-    stack = record.stack
-    failure = stack.get("failure", {})
-    if failure.get("stage") in ("devices", "convolution"):
-        return _broken(record, f"The probe failed while {failure['doing']}. {failure['message']}")
-    if stack.get("gpus") == [] and stack["live"]:
-        if not has_gpu(record):
-            raise CannotCheck("this machine has no NVIDIA GPU")
-        said = stack.get("gpu_complaints", [])
-        evidence = "TensorFlow lists no GPU, so every model runs on the CPU."
-        evidence += f" It logged:\n{code(*said)}" if said else ""
-        return _broken(record, evidence)._replace(
-            severity="error" if is_jetson(record) else "warning"
-        )
-    correct = require(stack, "convolution")["correct"]
-    gpu = stack["gpus"][0]["name"] or "the GPU"
-    if not correct:
-        return _broken(record, f"A convolution on {gpu} gave a result that differs from numpy's.")
-    return f"a convolution ran on {gpu} and gave the right result"
-
-
-def _broken(record: Record, evidence: str) -> Finding:
-    return finding(
-        "gpu-not-working",
-        evidence,
-        fix="Mend the other findings first, as they may be the cause. To have TensorFlow name "
-        "each library that it tries:\n"
-        + code(f"TF_CPP_MAX_VLOG_LEVEL=1 {python_command(record)} -c '{_LIST_DEVICES}'"),
-    )
 
 
 @rule("gpu-hidden", DOCTOR + CALLING)

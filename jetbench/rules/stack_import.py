@@ -1,4 +1,4 @@
-"""Whether TensorFlow imports, and how fast."""
+"""What breaks or slows TensorFlow's import."""
 
 import posixpath
 import re
@@ -18,30 +18,6 @@ from jetbench.rules.stack_context import (
 
 _SLOW_IMPORT_S = 5  # The least that Jetson users report as a problem.
 _STATIC_TLS = re.compile(r"(/[^:\n]+): cannot allocate memory in static TLS block")
-
-
-@rule("import-failed", DOCTOR)
-def tensorflow_imports(record: Record) -> Outcome:
-    """TensorFlow imports without an error or a crash."""
-    failure = record.stack.get("failure")
-    if failure and failure["stage"] not in ("devices", "convolution"):
-        modules = {"protobuf": "google.protobuf.descriptor", "numpy": "numpy"}
-        modules["late-imports"] = "tensorflow, cv2, sklearn"
-        statement = f"import {modules.get(failure['stage'], 'tensorflow')}"
-        return finding(
-            "import-failed",
-            f"The probe failed while {failure['doing']}. {failure['message']}",
-            fix="Mend the other findings first, as they may be the cause. To see where it stops:\n"
-            + code(f"{python_command(record)} -X faulthandler -c '{statement}'"),
-            severity="warning" if failure["stage"] == "late-imports" else None,
-        )
-    if not installed(record, "tensorflow"):
-        return None
-    error = record.stack.get("protobuf", {}).get("error")
-    if error and "import_s" not in record.stack:
-        return finding("import-failed", f"It needs protobuf, which fails with {error}")
-    require(record.stack, "import_s")
-    return "TensorFlow imports"
 
 
 @rule("openblas-illegal-instruction", DOCTOR)

@@ -5,7 +5,7 @@ import shlex
 from typing import List, NamedTuple, Optional, Tuple
 
 from jetbench.record import Record
-from jetbench.rules.stack_context import code, is_jetson, pip_setup, python_command
+from jetbench.rules.stack_context import code, is_jetson, pip_setup, pip_upgrade, python_command
 from jetbench.stack.build import cuda_serves
 from jetbench.stack.versions import major_minor, numbers
 
@@ -107,7 +107,7 @@ def install_advice(record: Record) -> str:
         setup = [
             f"sudo apt-get install python{wheel.python}-venv python{wheel.python}-dev",
             f"/usr/bin/python{wheel.python} -m venv --system-site-packages ~/tensorflow-env",
-            f"{python} -m pip install --upgrade pip",
+            pip_upgrade(python, wheel.python),
         ]
         lead = f"NVIDIA's wheel for this JetPack needs Python {wheel.python}. Install it there"
     wanted = [wheel.requirement]

@@ -76,7 +76,7 @@ def _reasons(stack: Facts, root: Root, quick: bool) -> Facts:
     elif "failure" in stack:
         not_run = f"the probe failed while {stack['failure']['doing']}"
     elif quick:
-        not_run = "--quick does not import TensorFlow"
+        not_run = "this needs TensorFlow imported, which the doctor does without --quick"
     else:
         not_run = "TensorFlow lists no GPU"
     reasons.update(dict.fromkeys(RUNTIME_FACTS, not_run))

@@ -13,7 +13,7 @@ _COMPARISONS = {
     ">=": operator.ge,
     ">": operator.gt,
 }
-_CLAUSE = re.compile(r"(===|[<>=!~]=|[<>]) *v?(\d[\w.*+]*)")
+_CLAUSE = re.compile(r"(===|[<>=!~]=|[<>]) *v?([0-9][\w.*+]*)")
 _PYTHON_MARKER = re.compile(r"""python(_full)?_version *([<>=!~]+) *["']([\d.*]+)["']""")
 
 

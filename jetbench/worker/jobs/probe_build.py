@@ -14,6 +14,12 @@ _CUDA_CONFIGS = (
 )
 # Every import compiles these, so a cache that fills itself has them too.
 _ALWAYS_IMPORTED = ("__init__.py", "python/__init__.py", "python/framework/ops.py")
+# Vendors patch these in old releases, so the source tells more than the version.
+_FAULTS = {
+    "uses_numpy_aliases": ("python/framework/dtypes.py", r"\n +np\.(object|bool),"),
+    "needs_h5py_2": ("python/keras/saving/hdf5_format.py", r"\(model_config\.decode\("),
+    "needs_protobuf_3": ("core/framework/tensor_shape_pb2.py", r"_descriptor\.FieldDescriptor\("),
+}
 
 
 def describe(package: str) -> Dict[str, Any]:
@@ -26,13 +32,10 @@ def describe(package: str) -> Dict[str, Any]:
         "cuda_config": dict(re.findall(r"^#define (TF_\w+) +(.+)", config, re.MULTILINE)),
         "bytecode": _bytecode(folder),
     }
-    # Vendors patch these faults in old releases, so the source tells more than the version.
-    dtypes = text_of(folder + "/python/framework/dtypes.py")
-    if dtypes:
-        facts["uses_numpy_aliases"] = bool(re.search(r"^ +np\.(object|bool),", dtypes, re.M))
-    hdf5 = text_of(folder + "/python/keras/saving/hdf5_format.py")
-    if hdf5:
-        facts["needs_h5py_2"] = "(model_config.decode(" in hdf5
+    for fault, (path, pattern) in _FAULTS.items():
+        source = text_of(f"{folder}/{path}")
+        if source:
+            facts[fault] = bool(re.search(pattern, source))
     return facts
 
 

@@ -25,7 +25,6 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
             "executable": sys.executable,
             "version": "{}.{}.{}".format(*sys.version_info),
             "machine": os.uname().machine,
-            "is_venv": sys.prefix != sys.base_prefix or hasattr(sys, "real_prefix"),
         },
         nvidia_folders=[
             os.path.join(entry, name)
