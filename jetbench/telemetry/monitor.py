@@ -129,15 +129,21 @@ class Monitor:
                 self._disturbances.poll()
 
     def _sample(self) -> None:
-        for relay in (self._gpu, self._board):
-            for moment, sample in relay.poll():
-                assert relay.source
-                figures = sample.metrics()
-                if relay is self._gpu:
-                    self._from_gpu = {name for name in figures if name.startswith("gpu_")}
-                elif self._gpu.source:
-                    figures = {n: value for n, value in figures.items() if n not in self._from_gpu}
-                for name, value in figures.items():
-                    if name not in self._series:
-                        self._series[name] = Series(keeps_peak=name in _PEAKS)
-                    self._series[name].add(moment, value, relay.source.interval_s)
+        for moment, sample in self._gpu.poll():
+            figures = sample.metrics()
+            self._from_gpu = {name for name in figures if name.startswith("gpu_")}
+            self._keep(moment, figures, self._gpu)
+        source_before, readings = self._board.source, self._board.poll()
+        if self._board.source is not source_before and self.measures_power:
+            self._series["power_mw"].interrupt()
+        taken = self._from_gpu if self._gpu.source else set()
+        for moment, sample in readings:
+            figures = {name: value for name, value in sample.metrics().items() if name not in taken}
+            self._keep(moment, figures, self._board)
+
+    def _keep(self, moment: float, figures: Dict[str, float], relay: Relay) -> None:
+        assert relay.source
+        for name, value in figures.items():
+            if name not in self._series:
+                self._series[name] = Series(keeps_peak=name in _PEAKS)
+            self._series[name].add(moment, value, relay.source.interval_s)

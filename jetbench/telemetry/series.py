@@ -20,6 +20,11 @@ class Series:
         self._times, self._seconds, self._values = array("d"), array("d"), array("d")
         self._merged_rows = 0
         self._samples_per_row = 2
+        self._interrupted = False
+
+    def interrupt(self) -> None:
+        """The source was lost: the next sample does not stand for the time since the last."""
+        self._interrupted = True
 
     def add(self, time: float, value: float, interval_s: float) -> None:
         since_last = time - self._times[-1] if self._times else GAP_S + 1
@@ -27,7 +32,8 @@ class Series:
             self._values[-1] = max(self._values[-1], value) if self._keeps_peak else value
             return
         self._times.append(time)
-        self._seconds.append(since_last if since_last <= GAP_S else interval_s)
+        after_gap, self._interrupted = self._interrupted or since_last > GAP_S, False
+        self._seconds.append(min(since_last, interval_s) if after_gap else since_last)
         self._values.append(value)
         if len(self._times) - self._merged_rows >= 2 * _BLOCK:
             self._make_room()

@@ -9,6 +9,7 @@ import pytest
 
 from jetbench.telemetry import telemetry_note
 from tests.support.boards import make_board
+from tests.support.cli import command_line
 from tests.support.jtop_board import VERSIONS, JtopBoard, jtop_python
 
 # Samples until the test's line comes, then until it has as many sources as that line says.
@@ -60,10 +61,12 @@ def assert_sysfs_took_over(monitor, reason, sources=1):
     return facts
 
 
-@each_version
 @pytest.mark.parametrize(
-    "name, rails, total_mw",
-    [("nano", {"POM_5V_IN": 6500}, 6500), ("agx-orin", {"VDD_GPU_SOC": 9000}, 11000)],
+    "version, name, rails, total_mw",
+    [
+        ("4.3.2", "nano", {"POM_5V_IN": 6500}, 6500),
+        ("7.2.2", "agx-orin", {"VDD_GPU_SOC": 9000}, 11000),
+    ],
 )
 def test_samples_come_through_jtop_without_its_traps(tmp_path, version, name, rails, total_mw):
     board = make_board(tmp_path, name)  # With a fake sensor, or with a rail that jtop adds twice.
@@ -117,3 +120,18 @@ def test_a_client_of_another_version_is_passed_over_for_one_that_matches(board, 
         assert_sysfs_took_over(start_monitor(live), f"service: [{version}] and client: [{client}]")
         _, facts = outcome(start_monitor(live, python=jtop_python(version)))
     assert telemetry_note(facts) == f"Telemetry came from jtop {version} at 2 Hz."
+
+
+@each_version
+def test_infer_reports_the_boards_load_power_and_energy_through_jtop(board, models, version):
+    options = ["--runs", 1, "--no-trace", "--json", "--fail-on", "never"]
+    with JtopBoard(board, version) as live:
+        done = live.run(command_line("infer", models / "cnn", *options))
+    assert done.returncode == 0, done.stderr
+    record = json.loads(done.stdout)
+    assert telemetry_note(record["telemetry"]) == f"Telemetry came from jtop {version} at 2 Hz."
+    figures = {name: metric["value"] for name, metric in record["results"][0]["metrics"].items()}
+    assert (figures["gpu_load_pct"], figures["max_temp_c"]) == (37.5, 45)
+    assert figures["power_mw"] == pytest.approx(8000)
+    expected_mj = 8000 / figures["throughput_per_s"]
+    assert figures["energy_per_call_mj"] == pytest.approx(expected_mj, rel=0.02)

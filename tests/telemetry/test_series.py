@@ -30,6 +30,13 @@ def test_a_gap_breaks_the_windows_that_touch_it(start, end, unbroken):
     assert series.is_unbroken(start, end) is unbroken
 
 
+def test_a_change_of_source_is_a_gap_however_short():
+    series = series_of([(0.5, 1), (1.0, 1)])
+    series.interrupt()
+    series.add(1.4, 1, 0.1)
+    assert (series.is_unbroken(0.5, 1.0 - 1e-9), series.is_unbroken(0.5, 1.4)) == (True, False)
+
+
 def test_a_day_at_10_hz_stays_small_and_keeps_each_hours_mean_and_the_last_minutes_exactly():
     series = series_of((tenth / 10, tenth // 36000) for tenth in range(864000))
     assert sum(map(sys.getsizeof, vars(series).values())) < 500000
