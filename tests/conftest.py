@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.models import saved_models
+
 
 @pytest.fixture(scope="session")
 def field_data():
@@ -11,3 +13,8 @@ def field_data():
     if not folder:
         pytest.skip("JETBENCH_FIELD_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def models():
+    return saved_models()

@@ -19,6 +19,12 @@ COMMANDS = {
     "inspect": "list a model's signatures, and predict what leaves the GPU",
     "watch": "sample the board and read the log while your own program runs",
     "explain": "name the causes in a log, or describe a cause",
+    "tune": "find the fastest form of a model that gives the same answers",
+    "fix": "apply the doctor's cures, or undo them",
+    "compare": "say whether B is slower than A",
+    "run": "run a suite, store it, and judge it against its baseline",
+    "history": "show trends, pin baselines, export and import runs",
+    "report": "write saved records as one HTML page",
     "snapshot": "save all that the doctor reads, for a bug report",
 }
 

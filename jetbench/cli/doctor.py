@@ -5,7 +5,7 @@ example: jetbench doctor --quick --silence clocks-not-pinned
 
 import argparse
 
-from jetbench import api
+from jetbench.api.diagnosis import doctor
 from jetbench.cli import status
 from jetbench.cli.console import show
 from jetbench.cli.machine_options import add_machine_options, add_quick_option
@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.list:
         show([Table([], sorted((rule.id, rule.summary) for rule in rules_for("doctor")))])
         return status.FINE
-    record = api.doctor(
+    record = doctor(
         python=arguments.python,
         root=arguments.root,
         quick=arguments.quick,

@@ -9,7 +9,7 @@ import json
 import os
 import re
 
-from jetbench import api
+from jetbench.api.diagnosis import explain
 from jetbench.causes import catalogue
 from jetbench.cli import status
 from jetbench.cli.console import show
@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     subject = arguments.subject
     if os.path.exists(subject) or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)+", subject):
-        return deliver(api.explain(subject, silence=arguments.silence), arguments)
+        return deliver(explain(subject, silence=arguments.silence), arguments)
     require_known([subject], catalogue(), "file or cause")
     cause = catalogue()[subject]
     if arguments.json:

@@ -6,7 +6,7 @@ example: jetbench snapshot my-board.json
 
 import argparse
 
-from jetbench import api
+from jetbench.api.diagnosis import snapshot
 from jetbench.cli import status
 from jetbench.cli.console import say
 from jetbench.cli.machine_options import add_machine_options, add_quick_option
@@ -20,8 +20,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    api.snapshot(
-        arguments.file, python=arguments.python, root=arguments.root, quick=arguments.quick
-    )
+    snapshot(arguments.file, python=arguments.python, root=arguments.root, quick=arguments.quick)
     say(f"Saved {arguments.file}. It is plain JSON: read it before you send it.")
     return status.FINE

@@ -49,8 +49,8 @@ def _board(record: Record) -> str:
 
 
 def passed_blocks(record: Record) -> List[Block]:
-    """Only the doctor lists its passes; elsewhere they would bury the measurement."""
-    if record.command != "doctor" or not record.passed:
+    """Listed where checking is the point; elsewhere they would bury the measurement."""
+    if record.command not in ("doctor", "inspect", "quickstart") or not record.passed:
         return []
     return [Heading("Passed"), Table([], record.passed)]
 

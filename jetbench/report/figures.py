@@ -2,7 +2,7 @@
 
 from typing import Optional
 
-from jetbench.record import Metric
+from jetbench.record import Facts, Metric
 
 _UNITS = {
     "_per_s": "/s",
@@ -37,3 +37,11 @@ def interval(metric: Metric) -> str:
     if metric.low is None or metric.high is None:
         return ""
     return f"{number(metric.low)} to {number(metric.high)}"
+
+
+def typed_shape(tensor: Facts) -> str:
+    """As in float32[?,224,224,3]."""
+    if tensor["shape"] is None:
+        return f"{tensor['dtype']}[any shape]"
+    sizes = ",".join("?" if size is None else str(size) for size in tensor["shape"])
+    return f"{tensor['dtype']}[{sizes}]"

@@ -1,5 +1,6 @@
 """Blocks as text in 80 columns. Code is never wrapped, so that it can be pasted."""
 
+import re
 import textwrap
 from typing import Iterable, List, Sequence
 
@@ -9,6 +10,7 @@ from jetbench.report.plain import one_line, printable, prose_and_code
 
 _WIDTH = 80
 _NARROWEST_LAST_COLUMN = 24
+_BEFORE_A_UNIT = re.compile(r"(?<=\d) (?=(s|ms|MiB|MHz|mW|mJ|C)\b)")  # Never a line break.
 _BOLD = "1"
 _SEVERITY_STYLES = {"error": "1;31", "warning": "1;33", "info": "1;36", "harmless": "1;32"}
 
@@ -39,14 +41,15 @@ def _finding_body(finding: Finding) -> List[str]:
 
 
 def _wrapped(text: str, first_indent: str, indent: str) -> List[str]:
-    return textwrap.wrap(
-        text,
+    lines = textwrap.wrap(
+        _BEFORE_A_UNIT.sub("\0", text),
         _WIDTH,
         initial_indent=first_indent,
         subsequent_indent=indent,
         break_long_words=False,
         break_on_hyphens=False,
-    ) or [first_indent.rstrip()]
+    )
+    return [line.replace("\0", " ") for line in lines] or [first_indent.rstrip()]
 
 
 def _text(text: str, indent: str) -> List[str]:

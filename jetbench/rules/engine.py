@@ -11,11 +11,14 @@ from jetbench.errors import InputError
 from jetbench.record import SEVERITIES, Finding, Passed, Record, Unchecked
 from jetbench.rules.registry import RULES, CannotCheck, Rule
 
+_ALSO_DOES = {"infer": ("load-time",), "quickstart": ("doctor", "load-time", "infer")}
+
 
 def rules_for(command: str) -> List[Rule]:
     for module in pkgutil.iter_modules([os.path.dirname(__file__)]):
         importlib.import_module(f"jetbench.rules.{module.name}")
-    applying = [rule for rule in RULES if command in rule.commands]
+    commands = {command, *_ALSO_DOES.get(command, ())}
+    applying = [rule for rule in RULES if commands.intersection(rule.commands)]
     return sorted(applying, key=lambda rule: rule.check.__module__)
 
 

@@ -7,10 +7,6 @@ from contextlib import contextmanager
 from typing import Any, Iterator
 
 
-class BadInput(Exception):
-    """The model or the inputs cannot be used as given. The message says what to do."""
-
-
 class Channel:
     def __init__(self, fd: int) -> None:
         os.set_inheritable(fd, False)

@@ -8,7 +8,8 @@ import os
 import sys
 import traceback
 
-from .channel import BadInput, Channel
+from .channel import Channel
+from .runtimes.base import BadInput
 
 
 def serve(job: str, arguments: str, channel_fd: str) -> None:

@@ -1,0 +1,1 @@
+"""The public functions, a file a topic. docs/api.md describes their arguments."""

@@ -1,0 +1,26 @@
+"""Arguments that many of the functions take."""
+
+import os
+from typing import Collection, Optional, Union
+
+from jetbench.board.root import Root, open_root
+from jetbench.causes import catalogue
+from jetbench.errors import InputError
+from jetbench.rules.engine import require_known
+
+Path = Union[str, "os.PathLike[str]"]
+
+
+def path_text(path: Optional[Path]) -> Optional[str]:
+    return None if path is None else os.fspath(path)
+
+
+def require_findings(ids: Collection[str]) -> None:
+    require_known(ids, {*catalogue(), "placement"}, "finding")
+
+
+def measurable_root(path: Optional[Path]) -> Root:
+    root = open_root(path_text(path))
+    if root.stack is not None:
+        raise InputError(f"{path} is a snapshot of another machine, which only the doctor can use.")
+    return root

@@ -1,0 +1,34 @@
+"""Run your own program unchanged, while sampling the board and reading its log.
+Input, output, signals and the exit status pass through; the report goes to stderr.
+
+example: jetbench watch -- python3 app.py --camera 0
+"""
+
+import argparse
+import sys
+
+from jetbench.api.measuring import watch
+from jetbench.cli.machine_options import add_machine_options
+from jetbench.cli.model_options import add_telemetry_option
+from jetbench.cli.output import add_output_options, deliver
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("words", nargs=argparse.REMAINDER, metavar="-- COMMAND...")
+    add_telemetry_option(parser)
+    add_machine_options(parser)
+    add_output_options(parser, fail_on=False)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    words = arguments.words
+    record = watch(
+        words[1:] if words[:1] == ["--"] else words,
+        python=arguments.python,
+        root=arguments.root,
+        telemetry=arguments.telemetry,
+        silence=arguments.silence,
+        stdout_fd=2 if arguments.json else 1,
+    )
+    deliver(record, arguments, sys.stderr)
+    return int(record.details["exit_status"])

@@ -1,0 +1,115 @@
+"""Runs the user's own program as if jetbench were not there, and overhears its output."""
+
+import contextlib
+import fcntl
+import os
+import select
+import signal
+import subprocess
+import termios
+import tty
+from typing import Any, Callable, Dict, Iterator, List, Sequence
+
+from jetbench.errors import InputError
+
+_FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
+_FORWARDED = (*_FROM_THE_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
+_POLL_S = 0.1
+_CHUNK_BYTES = 65536
+_LAST_READS = 32  # A child left running in the background must not keep us for ever.
+
+
+def run_through(command: Sequence[str], stdout_fd: int, overhear: Callable[[bytes], None]) -> int:
+    """Returns the status as a shell would. `overhear` gets whole lines."""
+    # One stream keeps the order of the two, where they end up in the same place.
+    same = os.path.sameopenfile(stdout_fd, 2)
+    relays = [_Relay(fd, overhear) for fd in ([2] if same else [stdout_fd, 2])]
+    try:
+        program = subprocess.Popen(
+            command, stdout=relays[0].their_fd, stderr=relays[-1].their_fd, close_fds=False
+        )
+    except OSError as error:
+        raise InputError(f"Cannot run {command[0]}: {error.strerror}.") from error
+    finally:
+        for relay in relays:
+            os.close(relay.their_fd)
+    listening = {relay.our_fd: relay for relay in relays}
+    with _forwarding_signals(program, relays):
+        while program.poll() is None:
+            _pump(listening, _POLL_S)
+        for _ in range(_LAST_READS):
+            _pump(listening, 0)
+    for relay in listening.values():
+        relay.close()
+    return program.returncode if program.returncode >= 0 else 128 - program.returncode
+
+
+class _Relay:
+    """A terminal is stood in for by a terminal, so that the program buffers and colours alike."""
+
+    def __init__(self, destination_fd: int, overhear: Callable[[bytes], None]) -> None:
+        self._destination_fd = destination_fd
+        self._overhear = overhear
+        self._partial_line = b""
+        if os.isatty(destination_fd):
+            self.our_fd, self.their_fd = os.openpty()
+            tty.setraw(self.their_fd)
+            self.copy_window_size()
+        else:
+            self.our_fd, self.their_fd = os.pipe()
+
+    def copy_window_size(self) -> None:
+        with contextlib.suppress(OSError):
+            size = fcntl.ioctl(self._destination_fd, termios.TIOCGWINSZ, bytes(8))
+            fcntl.ioctl(self.our_fd, termios.TIOCSWINSZ, size)
+
+    def pass_on(self) -> bool:
+        """False once either end has closed; closing ours then gives the program its SIGPIPE."""
+        try:
+            chunk = unwritten = os.read(self.our_fd, _CHUNK_BYTES)
+            while unwritten:
+                select.select([], [self._destination_fd], [])
+                unwritten = unwritten[os.write(self._destination_fd, unwritten) :]
+        except OSError:
+            return False
+        lines, end, rest = (self._partial_line + chunk).rpartition(b"\n")
+        self._partial_line = rest[:_CHUNK_BYTES]
+        self._overhear(lines + end)
+        return bool(chunk)
+
+    def close(self) -> None:
+        os.close(self.our_fd)
+        if self._partial_line:
+            self._overhear(self._partial_line + b"\n")
+
+
+def _pump(listening: Dict[int, _Relay], wait_s: float) -> None:
+    for fd in select.select(list(listening), [], [], wait_s)[0]:
+        if not listening[fd].pass_on():
+            listening.pop(fd).close()
+
+
+@contextlib.contextmanager
+def _forwarding_signals(program: "subprocess.Popen[bytes]", relays: List[_Relay]) -> Iterator[None]:
+    def forward(number: int, _: Any) -> None:
+        # The terminal has already sent these to the program too.
+        if not (number in _FROM_THE_KEYBOARD and _is_in_the_foreground()):
+            program.send_signal(number)
+
+    def resize(*_: Any) -> None:
+        for relay in relays:
+            relay.copy_window_size()
+
+    handlers = {**dict.fromkeys(_FORWARDED, forward), signal.SIGWINCH: resize}
+    with contextlib.ExitStack() as undo:
+        for number, handler in handlers.items():
+            undo.callback(signal.signal, number, signal.signal(number, handler))
+        yield
+
+
+def _is_in_the_foreground() -> bool:
+    try:
+        with open("/dev/tty", "rb", buffering=0) as terminal:
+            return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    except OSError:
+        return False

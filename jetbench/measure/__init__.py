@@ -1,0 +1,1 @@
+"""Orders trials, and turns them into results."""

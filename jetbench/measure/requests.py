@@ -1,0 +1,81 @@
+"""The arguments of the worker's jobs."""
+
+import os
+from typing import Optional
+
+from jetbench.measure.settings import Settings
+from jetbench.measure.user_inputs import MOST_SAMPLES
+from jetbench.models import ModelFile
+from jetbench.record import Facts
+from jetbench.stats import calls_needed
+from jetbench.telemetry import MIN_POWER_WINDOW_S
+
+SESSION_RUNTIME = "tf_session"
+# The module of worker/runtimes/ for each format.
+_RUNTIMES = {
+    "saved_model": "tf_signature",
+    "h5": "tf_keras",
+    "keras": "tf_keras",
+    "graph_def": "tf_frozen",
+    "tflite": "lite",
+    "onnx": "onnx_runtime",
+}
+VARIANTS = {
+    "saved_model": "signature",
+    "h5": "tf.function",
+    "keras": "tf.function",
+    "graph_def": "frozen-graph",
+    "tflite": "tflite",
+    "onnx": "onnx",
+}
+_KERAS_ENDINGS = {"h5": (".h5", ".hdf5"), "keras": (".keras",)}
+_USUAL_CALLS_S = 2.0
+_LONGEST_CALLS_S = 10.0  # How long a slow model may go on to collect enough calls for p99.
+_OTHER_STYLES_PLAN = {"least_s": 0.5, "most_s": 3.0, "calls": 10, "warm_up_calls": 2}
+
+
+def model_request(model: ModelFile, settings: Settings, stack: Facts, scratch: str) -> Facts:
+    path = model.path
+    endings = _KERAS_ENDINGS.get(model.format)
+    if endings and not path.endswith(endings):  # Keras 3 goes by the name alone.
+        path = os.path.join(scratch, f"model{endings[0]}")
+        os.symlink(os.path.abspath(model.path), path)
+    runtime = _RUNTIMES[model.format]
+    is_tensorflow_1 = str(stack.get("tensorflow", {}).get("version")).startswith("1.")
+    return {
+        "path": path,
+        "shown_path": model.path,
+        "runtime": SESSION_RUNTIME if is_tensorflow_1 and runtime == "tf_signature" else runtime,
+        "imports": list(settings.imports),
+        "settings": {
+            "tags": model.tags,
+            "signature": settings.signature,
+            "outputs": list(settings.outputs),
+            "device": settings.device,
+        },
+    }
+
+
+def inputs_request(settings: Settings, source: Facts, batch: Optional[int], cycle: bool) -> Facts:
+    return {
+        **source,
+        "shapes": {name: list(sizes) for name, sizes in settings.shapes.items()},
+        "batch": batch,
+        "pixel_range": list(settings.pixel_range),
+        "most": MOST_SAMPLES if cycle else 1,
+    }
+
+
+def calls_plan(settings: Settings, measures_power: bool) -> Facts:
+    usual_s = max(_USUAL_CALLS_S, MIN_POWER_WINDOW_S if measures_power else 0)
+    return {
+        "least_s": settings.duration_s or usual_s,
+        "most_s": settings.duration_s or _LONGEST_CALLS_S,
+        "calls": calls_needed(99),
+        "fps": settings.fps,
+    }
+
+
+def other_styles_plan(settings: Settings) -> Optional[Facts]:
+    """They are timed back to back, which would not compare with calls at a frame rate."""
+    return _OTHER_STYLES_PLAN if settings.call_styles and not settings.fps else None

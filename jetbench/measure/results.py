@@ -1,0 +1,71 @@
+"""Turns the readings of several processes into results."""
+
+import math
+from typing import Dict, List, Optional, Sequence
+
+from jetbench.measure.call_figures import Figures
+from jetbench.measure.readings import Reading
+from jetbench.record import Metric, Result
+from jetbench.stats import mean_with_interval
+
+_MAY_BE_NEGATIVE = ("latency_drift_pct", "rss_growth_mib", "energy_above_idle_mj", "max_temp_c")
+
+
+def results_of(outcome: Result, readings: Sequence[Reading]) -> List[Result]:
+    """`outcome` names what was measured, and says how it ended."""
+    facts = dict(readings[0].facts) if readings else {}
+    device, batch = facts.pop("device", None), facts.pop("batch", outcome.batch)
+
+    def result(variant: str, trials: Sequence[Figures], reason: Optional[str]) -> Result:
+        return Result(
+            outcome.model,
+            variant,
+            device=device,
+            batch=batch,
+            status="skipped" if reason else "ok",
+            reason=reason,
+            metrics=_metrics(trials),
+            details={"runs": len(trials), "trials": list(trials)},
+        )
+
+    never_ran = None if readings else "It was interrupted before its first trial ended."
+    headline = result(outcome.variant, [each.figures for each in readings], never_ran)
+    if outcome.status != "ok":
+        headline.status, headline.reason = outcome.status, outcome.reason
+    headline.details.update(facts, **outcome.details)
+    if not readings:
+        return [headline]
+    headline.details["events"] = [each.events for each in readings]
+    headline.details["phases"] = _phase_means(readings)
+    styles = [
+        result(name, [each.styles[name] for each in readings if name in each.styles], None)
+        for name in readings[0].styles
+    ]
+    broken = [result(name, [], error) for name, error in readings[0].style_errors.items()]
+    return [headline, *styles, *broken]
+
+
+def _metrics(trials: Sequence[Figures]) -> Dict[str, Metric]:
+    """A figure that some process lacks is left out, since the rest would be a biased sample."""
+    metrics = {}
+    for name in trials[0] if trials else ():
+        if all(name in trial for trial in trials):
+            signed = name in _MAY_BE_NEGATIVE
+            metrics[name] = mean_with_interval(
+                [trial[name] for trial in trials],
+                lowest=-math.inf if signed else 0,
+                highest=100 if name.endswith("_pct") and not signed else math.inf,
+            )
+    return metrics
+
+
+def _phase_means(readings: Sequence[Reading]) -> Dict[str, Figures]:
+    collected: Dict[str, Dict[str, List[float]]] = {}
+    for reading in readings:
+        for phase, figures in reading.phases.items():
+            for name, value in figures.items():
+                collected.setdefault(phase, {}).setdefault(name, []).append(value)
+    return {
+        phase: {name: sum(values) / len(values) for name, values in figures.items()}
+        for phase, figures in collected.items()
+    }

@@ -1,0 +1,109 @@
+"""One model in one interpreter at one batch size, measured a process at a time."""
+
+from typing import List, Mapping, Optional
+
+from jetbench.errors import InputError
+from jetbench.launch import Trial
+from jetbench.measure import page_cache, requests
+from jetbench.measure.bench import Bench
+from jetbench.measure.readings import Reading, read_trial
+from jetbench.measure.results import results_of
+from jetbench.measure.settings import Settings
+from jetbench.measure.workers import Workers, failure_details
+from jetbench.models import ModelFile
+from jetbench.record import Facts, Result
+
+_KERAS_3_SLOT_ERROR = "has no attribute 'add_slot'"
+
+
+class Subject:
+    """Whoever holds several decides their order, and so can interleave them."""
+
+    def __init__(
+        self,
+        bench: Bench,
+        model: ModelFile,
+        settings: Settings,
+        stack: Facts,
+        *,
+        with_calls: bool,
+        batch: Optional[int] = None,
+        environment: Optional[Mapping[str, str]] = None,
+    ) -> None:
+        """`stack` is that of the interpreter to run in; `environment` is added to the user's."""
+        self.readings: List[Reading] = []
+        self.outcome = Result(model.name, requests.VARIANTS[model.format], batch=batch)
+        self._bench, self._model, self._settings = bench, model, settings
+        timeout_s = settings.timeout_s + (settings.duration_s or 0)
+        self.workers = Workers(stack["python"]["executable"], timeout_s, bench.clock, environment)
+        source = bench.user_inputs(settings.input, self.workers)
+        self.arguments: Facts = {
+            "model": requests.model_request(model, settings, stack, bench.new_folder()),
+            "inputs": requests.inputs_request(settings, source, batch, cycle=with_calls),
+            "calls": with_calls and requests.calls_plan(settings, bench.monitor.measures_power),
+            "other_styles": requests.other_styles_plan(settings),
+        }
+
+    @property
+    def is_going(self) -> bool:
+        """No trial has failed, so another is worth running."""
+        return self.outcome.status == "ok"
+
+    def trial(self, label: str) -> None:
+        """Add a reading, or end as failed or skipped. Bad input raises InputError."""
+        details = self.outcome.details
+        if self._settings.cold:
+            details["still_cached_pct"] = 100 * page_cache.evict(self._model.files())
+        else:
+            page_cache.warm(self._model.files())
+        trial = self.workers.run(label, "time_model", self.arguments)
+        failure = trial.failure
+        if failure is None or self._only_the_call_is_missing(trial):
+            self.readings.append(read_trial(trial, self._bench.monitor, self._bench.idle_power_mw))
+            if failure:
+                details["no_first_call"] = failure.message
+        elif self.falls_back_to_a_session(failure.message):
+            self.trial(label)
+        elif failure.kind != "input" or self.readings:
+            self.outcome.status, self.outcome.reason = "failed", failure.message
+            details.update(failure_details(trial))
+        elif trial.reports.get("batch_is_fixed") and len(self._settings.batches) > 1:
+            self.outcome.status, self.outcome.reason = "skipped", failure.message
+        else:
+            raise InputError(failure.message)
+
+    def falls_back_to_a_session(self, error: str) -> bool:
+        """Switch to the v1 loader, if that cures this error."""
+        request = self.arguments["model"]
+        if _KERAS_3_SLOT_ERROR not in error or request["runtime"] != "tf_signature":
+            return False
+        request["runtime"] = requests.SESSION_RUNTIME
+        self.outcome.details.update(loader="v1", loader_reason=error)
+        return True
+
+    def trace(self) -> None:
+        """One more process, since tracing slows the calls that it watches."""
+        if not self.arguments["model"]["runtime"].startswith("tf_"):
+            return
+        arguments = {**self.arguments, "scratch": self._bench.new_folder()}
+        trial = self.workers.run("tracing the ops", "trace_model", arguments)
+        details = self.outcome.details
+        details.update((k, v) for k, v in trial.reports.items() if k in ("trace", "graph"))
+        if trial.failure:
+            details["trace_error"] = trial.failure.message
+
+    def figures(self, name: str) -> List[float]:
+        """One for each process that measured it."""
+        return [each.figures[name] for each in self.readings if name in each.figures]
+
+    def results(self) -> List[Result]:
+        """The headline, then the other ways of calling. Call it once the workers have ended."""
+        return results_of(self.outcome, self.readings)
+
+    def _only_the_call_is_missing(self, trial: Trial) -> bool:
+        """A load time is still worth having when jetbench's own guess at the inputs fails."""
+        assert trial.failure
+        settings = self._settings
+        user_chose = settings.input or settings.shapes or settings.signature or settings.batch
+        loaded = trial.failure.kind == "input" and "load" in trial.phases
+        return loaded and not self.arguments["calls"] and not user_chose

@@ -1,0 +1,49 @@
+"""Samples the board and reads the log while the user's own program runs."""
+
+import os
+import re
+import shutil
+import time
+from typing import Optional, Sequence
+
+from jetbench.board.root import Root
+from jetbench.launch.passthrough import run_through
+from jetbench.logs import LogReader
+from jetbench.record import Metric, Record, Result
+from jetbench.telemetry import Monitor
+
+_PYTHON_NAME = re.compile(r"python[\d.]*")
+
+
+def python_of(command: Sequence[str]) -> Optional[str]:
+    """The interpreter that will run the command, if it is Python or a Python script."""
+    words = list(command[:1])
+    program = shutil.which(command[0])
+    if program and not _PYTHON_NAME.fullmatch(os.path.basename(program)):
+        with open(program, "rb") as file:
+            first_line = file.readline(256)
+        words = os.fsdecode(first_line[2:]).split() if first_line.startswith(b"#!") else []
+    pythons = [word for word in words if _PYTHON_NAME.fullmatch(os.path.basename(word))]
+    return shutil.which(pythons[0]) if pythons else None
+
+
+def watch_program(
+    record: Record,
+    command: Sequence[str],
+    *,
+    root: Root,
+    telemetry: str,
+    python: Optional[str],
+    stdout_fd: int,
+) -> None:
+    reader = LogReader()
+    with Monitor(root, telemetry, python) as monitor:
+        start = time.monotonic()
+        status = run_through(command, stdout_fd, reader.feed)
+        end = time.monotonic()
+    figures = {"wall_s": end - start, **monitor.summary(start, end)}
+    details = {"timeline": monitor.timeline(start, end), "events": [monitor.events(start, end)]}
+    metrics = {name: Metric(value) for name, value in figures.items()}
+    name = os.path.basename(command[0])
+    record.results = [Result(name, "program", metrics=metrics, details=details)]
+    record.details.update(exit_status=status, log=reader.facts(), telemetry=monitor.describe())

@@ -1,0 +1,8 @@
+from typing import List
+
+from jetbench.record import Record
+from jetbench.report.blocks import Block
+
+
+def power_modes_blocks(record: Record) -> List[Block]:
+    return []

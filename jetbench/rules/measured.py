@@ -1,0 +1,26 @@
+"""What the rules on measurements share."""
+
+from typing import List, Optional
+
+from jetbench.record import Record, Result
+
+OTHER_CALL_STYLES = ("predict", "predict_on_batch", "eager")
+
+
+def headlines(record: Record) -> List[Result]:
+    """The finished results, one for each batch size."""
+    return [
+        result
+        for result in record.results
+        if result.status == "ok" and result.variant not in OTHER_CALL_STYLES
+    ]
+
+
+def headline(record: Record) -> Optional[Result]:
+    return next(iter(headlines(record)), None)
+
+
+def figure(result: Optional[Result], metric: str) -> float:
+    """For comparing with a threshold only: what was not measured passes none."""
+    value = result.value(metric) if result else None
+    return float("nan") if value is None else value

@@ -1,0 +1,73 @@
+"""Failed trials whose cause is not in their output."""
+
+import re
+import shlex
+from typing import List
+
+from jetbench.causes import finding
+from jetbench.record import Finding, Record, Result
+from jetbench.rules.registry import Outcome, rule
+
+_RUNNING_A_MODEL = ("load-time", "inspect")
+_CAUSE_OF_ENDING = {"oom-kill": "oom-kill", "crash": "worker-crashed", "timeout": "worker-timeout"}
+_UNKNOWN_CLASS = re.compile(
+    r"(?:Unknown (?:layer|activation function|initializer|regularizer|constraint):"
+    r"|Could not locate class) '?([\w>]+)"
+)
+# An older Keras reports these names of a newer one as if they were the user's.
+_KERAS_OWN = {"Functional", "TFOpLambda", "SlicingOpLambda", "DTypePolicy"}
+
+
+def _failed(record: Record) -> List[Result]:
+    return [result for result in record.results if result.status == "failed"][:1]
+
+
+@rule("worker-crashed", _RUNNING_A_MODEL)
+def workers_end_by_themselves(record: Record) -> Outcome:
+    """No worker was killed, crashed or hung."""
+    return [
+        finding(_CAUSE_OF_ENDING[result.details["failure"]], str(result.reason))
+        for result in _failed(record)
+        if result.details["failure"] in _CAUSE_OF_ENDING
+    ]
+
+
+@rule("custom-layer-missing", _RUNNING_A_MODEL)
+def keras_can_read_the_model(record: Record) -> Outcome:
+    """Keras knows the model's classes, and its generation of the format."""
+    return [
+        found
+        for result in _failed(record)
+        if "keras_versions" in result.details
+        for found in _why_keras_failed(result, record)
+    ]
+
+
+def _why_keras_failed(result: Result, record: Record) -> List[Finding]:
+    versions = result.details["keras_versions"]
+    saved, running = _release(versions["saved"]), _release(versions["running"])
+    evidence = f"Keras {versions['saved']} saved the model, and this is {versions['running']}."
+    if saved and saved[0] > running[0]:
+        return [finding("model-newer-than-runtime", evidence)]
+    unknown = _UNKNOWN_CLASS.search(str(result.reason))
+    if unknown and unknown.group(1) not in _KERAS_OWN:
+        return [_custom_class(unknown.group(1), record)]
+    if saved > running:
+        return [finding("model-newer-than-runtime", evidence)]
+    return [finding("keras3-legacy-model", evidence)] if saved and saved[0] < running[0] else []
+
+
+def _custom_class(name: str, record: Record) -> Finding:
+    command = "load-time" if record.command == "quickstart" else record.command
+    path = shlex.quote(record.details["model"]["path"])
+    return finding(
+        "custom-layer-missing",
+        f"The model needs {name}.",
+        fix="Name the module or the .py file that defines it:\n"
+        f"    jetbench {command} {path} --import my_layers.py\n"
+        "In your own program, pass it to load_model in custom_objects.",
+    )
+
+
+def _release(version: object) -> List[int]:
+    return [int(part) for part in re.findall(r"\d+", str(version))[:2]]

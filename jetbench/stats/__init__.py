@@ -1,0 +1,6 @@
+"""Intervals and percentiles. Pure; the process, never the call, is the unit of an interval."""
+
+from jetbench.stats.intervals import mean_with_interval
+from jetbench.stats.percentiles import calls_needed, percentile
+
+__all__ = ["calls_needed", "mean_with_interval", "percentile"]

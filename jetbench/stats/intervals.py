@@ -1,0 +1,21 @@
+"""95% intervals over independent processes."""
+
+import math
+import statistics
+from typing import Sequence
+
+from jetbench.record import Metric
+
+
+def mean_with_interval(
+    values: Sequence[float], lowest: float = -math.inf, highest: float = math.inf
+) -> Metric:
+    """Student's interval, cut to what the quantity can be. One value has none."""
+    mean = statistics.mean(values)
+    if len(values) < 2:
+        return Metric(mean)
+    from scipy.special import stdtrit  # Only now: it costs memory that a worker may need.
+
+    quantile = float(stdtrit(len(values) - 1, 0.975))
+    margin = quantile * statistics.stdev(values) / math.sqrt(len(values))
+    return Metric(mean, max(lowest, mean - margin), min(highest, mean + margin))

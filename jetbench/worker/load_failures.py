@@ -1,0 +1,59 @@
+"""Looks at a model that failed to load, where the loader's own error would mislead."""
+
+import contextlib
+import importlib
+import json
+import re
+import sys
+import zipfile
+from typing import Any, Dict, Iterator
+
+from .channel import Channel
+from .runtimes.base import BadInput
+
+_DAMAGE = re.compile(
+    "Read less bytes than requested|Read fewer bytes than requested|Checksum does not match"
+    "|Cannot parse file|Error parsing message|Truncated message|Wire format was corrupt"
+    "|not a valid Flatbuffer|not a valid flatbuffer|INVALID_PROTOBUF|Bad CRC|bad object header",
+)
+_MISSING_VARIABLES = re.compile(r"variables\.(data|index).*No such file|TensorSliceReader")
+
+
+@contextlib.contextmanager
+def explained_load_failures(request: Dict[str, Any], channel: Channel) -> Iterator[None]:
+    try:
+        yield
+    except BadInput:
+        raise
+    except Exception as error:
+        path = request["shown_path"]
+        damage = _DAMAGE.search(str(error))
+        if damage:
+            raise BadInput(
+                f"{path} is truncated or damaged ({damage.group()}). Copy or download it again."
+            ) from error
+        if _MISSING_VARIABLES.search(str(error)):
+            raise BadInput(
+                f"{path} lacks its weights. Copy the whole folder, with all of variables/."
+            ) from error
+        if request["runtime"] == "tf_keras":
+            channel.report(keras_versions=keras_versions(request["path"], path))
+        raise
+
+
+def keras_versions(path: str, shown_path: str) -> Dict[str, Any]:
+    keras = sys.modules["tensorflow"].keras
+    package = sys.modules[keras.Model.__module__.split(".")[0]]
+    versions = {"running": getattr(keras, "__version__", None) or package.__version__}
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            saved = json.loads(archive.read("metadata.json")).get("keras_version")
+        return {**versions, "saved": saved, "archive": True}
+    with importlib.import_module("h5py").File(path, "r") as file:
+        if "model_config" not in file.attrs:
+            raise BadInput(
+                f"{shown_path} holds only weights, not a model. Build the model in code, "
+                "call load_weights on this file, then model.save, and give that file."
+            )
+        saved = file.attrs.get("keras_version")
+    return {**versions, "saved": saved.decode() if isinstance(saved, bytes) else saved}
