@@ -10,10 +10,14 @@ Line = Tuple[int, str]
 PIECE_CHARS = 4000
 _SHOWN_CHARS = 320  # Enough for TensorFlow's header and the start of its message.
 
-_ESCAPE = re.compile(r"(?:\x1b|#033|\^\[|\ufffd)\[[0-9;?]{0,30}[A-Za-z]|\x1b\][^\x07\n]{0,200}\x07")
+# The escape character, and what syslog, `cat -v` and a web form turn it into.
+_ESCAPE_MARKS = ("\x1b", "#033", "^[", "\ufffd")
+_ESCAPE = re.compile(
+    r"(?:\x1b|#033|\^\[|\ufffd)\[[0-9;?]{0,30}[A-Za-z]|\x1b\][^\x07\n]{0,200}\x07|\ufffd"
+)
 # Controls, and the marks that hide or reorder text. None may reach the user's terminal.
 _UNPRINTABLE = re.compile(
-    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ufeff\ufffd]"
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ufeff]"
 )
 _PREFIX = re.compile(
     r"""(?: \#\d{1,3}\ \d{1,5}\.\d{1,3}\s                      # docker build
@@ -53,18 +57,28 @@ class LineSplitter:
         return self._lines(text)
 
     def _lines(self, text: str) -> List[Line]:
-        rows = _UNPRINTABLE.sub("", _ESCAPE.sub("", text)).split("\n")
-        pieces = (
-            (number, _PREFIX.sub("", part[start : start + PIECE_CHARS], 1).rstrip())
+        if any(mark in text for mark in _ESCAPE_MARKS):
+            text = _ESCAPE.sub("", text)
+        rows = text.split("\n")
+        pieces = [
+            (number, _PREFIX.sub("", piece, 1).rstrip())
             for number, row in enumerate(rows, self._number)
-            for part in row.split("\r")  # A progress bar redraws itself within one line.
-            for start in range(0, len(part), PIECE_CHARS)
-        )
+            for piece in ((row,) if len(row) <= PIECE_CHARS and row.isprintable() else _pieces(row))
+        ]
         lines = [line for line in pieces if line[1]]
         self._number += len(rows) - 1
         if lines:
             self.last_number = lines[-1][0]
         return lines
+
+
+def _pieces(row: str) -> List[str]:
+    row = row.replace("\u00a0", " ")  # Web pages keep spaces from collapsing this way.
+    return [
+        part[start : start + PIECE_CHARS]
+        for part in _UNPRINTABLE.sub("", row).split("\r")  # A progress bar redraws its line.
+        for start in range(0, len(part), PIECE_CHARS)
+    ]
 
 
 def excerpt(text: str, around: int = 0) -> str:

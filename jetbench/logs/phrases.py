@@ -10,7 +10,7 @@ from typing import Iterator, List, NamedTuple, Optional, Pattern, Sequence, Tupl
 from jetbench.logs.signs import SIGNS, Sign
 
 _IGNORED = b" \t'\"`"
-_DIGITS = string.digits.encode()
+DIGITS = string.digits.encode()
 _LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
 # A phrase's plain start. A character that a quantifier follows may be absent, so it is left out.
 _PLAIN_START = re.compile(rb"(?:(?:[^\\.()\[\]{}?*+|^$]|\\[^\w])(?![?*{]))*")
@@ -34,7 +34,7 @@ def squeeze(text: str) -> bytes:
 def keyword(phrase: str) -> bytes:
     """Text that any match of the phrase holds, once digits are dropped from both."""
     start = _PLAIN_START.findall(squeeze(phrase))[0]
-    return start.replace(b"\\", b"").translate(None, _DIGITS)[:_KEYWORD_CHARS]
+    return start.replace(b"\\", b"").translate(None, DIGITS)[:_KEYWORD_CHARS]
 
 
 def find_signs(lines: Sequence[str]) -> Iterator[Found]:
@@ -63,7 +63,7 @@ def find_signs(lines: Sequence[str]) -> Iterator[Found]:
 
 def _digest(squeezed: bytes) -> bytes:
     """Each distinct line and seam once. Numbers aside, a large log repeats a few lines."""
-    shapes = squeezed.translate(None, _DIGITS).split()
+    shapes = squeezed.translate(None, DIGITS).split()
     seams = {a[-_KEYWORD_CHARS:] + b[:_KEYWORD_CHARS] for a, b in set(zip(shapes, shapes[1:]))}
     return b"\n".join(seams.union(shapes))
 

@@ -1,10 +1,9 @@
 """Counts the known messages in a log, and keeps a few lines of each."""
 
-import re
 from typing import Dict, List, Set
 
 from jetbench.logs.lines import Line, excerpt
-from jetbench.logs.phrases import Found, find_signs
+from jetbench.logs.phrases import DIGITS, Found, find_signs
 from jetbench.record import Facts
 
 _EXAMPLES = 4  # Different wordings kept of one sign.
@@ -49,7 +48,7 @@ class Sightings:
         if len(seen["examples"]) == _EXAMPLES:
             return
         # Repeats differ only in their numbers, which matter only where the sign takes a value.
-        wording = found.wording if found.value else re.sub(rb"\d", b"", found.wording)
+        wording = found.wording if found.value else found.wording.translate(None, DIGITS)
         if wording not in self._wordings[name]:
             self._wordings[name].add(wording)
             seen["examples"].append(_example(found, lines))

@@ -3,12 +3,12 @@
 import datetime
 import re
 from functools import lru_cache
-from typing import List, NamedTuple, Optional
+from typing import List, Optional, Tuple
 
 from jetbench.logs.lines import Line, excerpt
 from jetbench.record import Facts
 
-SHORTEST_S = 10.0  # A healthy Nano pauses for several seconds while it loads CUDA's libraries.
+_SHORTEST_S = 10.0  # A healthy Nano pauses for several seconds while it loads CUDA's libraries.
 _LONGEST_S = 2 * 3600.0  # Beyond the longest PTX compilation: these are two runs in one file.
 _MOST_LINES_BETWEEN = 20  # With more output than this, the program was not silent.
 _KEPT = 5
@@ -21,11 +21,9 @@ _STAMP = re.compile(
 )
 
 
-class _Stamped(NamedTuple):
-    seconds: float
-    is_utc: bool
-    position: int
-    line: Line
+# Seconds, whether they are UTC, the position among the log's lines, and the line. A plain tuple,
+# because one is made for nearly every line.
+_Stamped = Tuple[float, bool, int, Line]
 
 
 class Stalls:
@@ -44,8 +42,8 @@ class Stalls:
             start = 0.0 if epoch else _minute_in_seconds(minute)
             if start is None:
                 continue
-            now = _Stamped(start + float(epoch or second), bool(epoch), position, line)
-            if self._previous:
+            now = (start + float(epoch or second), bool(epoch), position, line)
+            if self._previous and abs(now[0] - self._previous[0]) >= _SHORTEST_S:
                 self._compare(self._previous, now)
             self._previous = now
             self.stamped_lines += 1
@@ -56,19 +54,21 @@ class Stalls:
         return self._longest
 
     def _compare(self, before: _Stamped, after: _Stamped) -> None:
-        gap = after.seconds - before.seconds
-        if before.is_utc != after.is_utc:
+        start_s, start_is_utc, start_position, start_line = before
+        end_s, end_is_utc, end_position, end_line = after
+        gap = end_s - start_s
+        if start_is_utc != end_is_utc:
             # The zone is unknown, so take the shortest gap that any zone would give.
             gap = (gap + _OUT_OF_ORDER_S) % _ZONE_STEP_S - _OUT_OF_ORDER_S
         if (
-            SHORTEST_S <= gap <= _LONGEST_S
-            and after.position - before.position <= _MOST_LINES_BETWEEN
+            _SHORTEST_S <= gap <= _LONGEST_S
+            and end_position - start_position <= _MOST_LINES_BETWEEN
         ):
             self._longest.append(
                 {
                     "seconds": round(gap, 1),
-                    "before": [before.line[0], excerpt(before.line[1])],
-                    "after": [after.line[0], excerpt(after.line[1])],
+                    "before": [start_line[0], excerpt(start_line[1])],
+                    "after": [end_line[0], excerpt(end_line[1])],
                 }
             )
             self._longest.sort(key=lambda stall: -stall["seconds"])

@@ -24,6 +24,10 @@ def test_load_and_power_are_means_and_temperature_is_the_highest():
     assert (found["gpu_load_pct"], found["power_mw"], found["max_temp_c"]) == (50, 6500, 61.5)
 
 
+def test_a_sample_copied_from_a_web_page_gives_the_same_figures():
+    assert metrics(sample().replace(" ", "\u00a0")) == metrics(sample())
+
+
 def test_a_figure_that_the_log_lacks_is_absent_rather_than_zero():
     found = metrics("RAM 900/3956MB (lfb 9x4MB) CPU [9%@1479] PMIC@100C CPU@31C\n")
     assert found == {"cpu_load_pct": 9, "ram_used_mib": 900, "max_temp_c": 31}
