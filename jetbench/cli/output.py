@@ -21,6 +21,7 @@ def add_output_options(parser: argparse.ArgumentParser, fail_on: bool = True) ->
     group.add_argument(
         "--markdown", type=writable, metavar="FILE", help="save the report as Markdown"
     )
+    group.add_argument("--html", type=writable, metavar="FILE", help="save the report as a page")
     group.add_argument(
         "--silence",
         action="append",
@@ -57,6 +58,10 @@ def deliver(record: Record, arguments: argparse.Namespace, stream: Optional[Text
         if arguments.markdown:
             title = f"jetbench {record.command}, {record.started}"
             write_whole(arguments.markdown, render_markdown(title, document(record)))
+        if arguments.html:
+            from jetbench.report.html import render_html
+
+            write_whole(arguments.html, render_html([record]))
     except OSError as error:
         raise InputError(f"The report could not be saved: {error}.") from error
     finally:

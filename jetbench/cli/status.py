@@ -15,5 +15,7 @@ def status_of(record: Record, fail_on: str) -> int:
         return INTERRUPTED
     if any(result.status == "failed" for result in record.results):
         return MEASUREMENT_FAILED
+    if record.details.get("verdict") == "slower":
+        return FOUND
     failing = () if fail_on == "never" else SEVERITIES[: SEVERITIES.index(fail_on) + 1]
     return FOUND if any(finding.severity in failing for finding in record.findings) else FINE

@@ -17,12 +17,14 @@ _VERDICTS = {
     "cpu": "Limited by the CPU: it does not run on a GPU.",
     "undecided": "The evidence does not decide what limits it.",
 }
+# The others open with an answer of their own.
+_COMMANDS = ("doctor", "load-time", "infer", "inspect", "watch", "quickstart")
 _SHOWN_OUTPUT_LINES = 12
 _LONGEST_REASON = 600  # Keras puts a model's whole configuration into its messages.
 
 
 def answer_blocks(record: Record) -> List[Block]:
-    if record.command == "explain":
+    if record.command not in _COMMANDS:
         return []
     lines = [
         _sentence(result, record)

@@ -28,13 +28,13 @@ def _finding_blocks(record: Record) -> List[Block]:
 # Each gives no blocks for a record that has nothing of its kind.
 _SECTIONS: Sequence[Callable[[Record], List[Block]]] = (
     answer_blocks,
-    _finding_blocks,
-    failure_output_blocks,
     tune_blocks,
     power_modes_blocks,
     fix_blocks,
     comparison_blocks,
     history_blocks,
+    _finding_blocks,
+    failure_output_blocks,
     model_blocks,
     calls_blocks,
     trace_blocks,

@@ -47,6 +47,7 @@ _BOARD = (
     ("max_temp_c", "heat"),
 )
 _LISTED_OPS = 5
+_OF_ONE_MODEL = ("load-time", "infer", "quickstart")
 
 
 def _figures(result: Result, labels: Sequence[Sequence[str]]) -> Table:
@@ -66,7 +67,7 @@ def _processes(result: Result) -> str:
 
 def startup_blocks(record: Record) -> List[Block]:
     result = next((each for each in record.results if "load_s" in each.metrics), None)
-    if result is None:
+    if result is None or record.command not in _OF_ONE_MODEL:
         return []
     cache = "cold" if record.details["method"]["cold"] else "warm"
     return [
@@ -78,7 +79,7 @@ def startup_blocks(record: Record) -> List[Block]:
 def calls_blocks(record: Record) -> List[Block]:
     blocks: List[Block] = []
     for result in record.results:
-        if "calls_per_process" not in result.details:
+        if "calls_per_process" not in result.details or record.command not in _OF_ONE_MODEL:
             continue
         title = f"Calls ({result.variant}, batch {result.batch}, {_processes(result)})"
         blocks += [Heading(title), _figures(result, _CALLS), Text(_calls_note(result))]
@@ -139,7 +140,7 @@ def trace_blocks(record: Record) -> List[Block]:
 def telemetry_blocks(record: Record) -> List[Block]:
     facts = record.details.get("telemetry")
     result = headline(record)
-    if not (facts and result):
+    if not (facts and result) or record.command not in (*_OF_ONE_MODEL, "watch"):
         return []
     whole_run = {"whole run": {name: metric.value for name, metric in result.metrics.items()}}
     phases = {name: seen for name, seen in result.details.get("phases", whole_run).items() if seen}

@@ -11,7 +11,11 @@ from jetbench.errors import InputError
 from jetbench.record import SEVERITIES, Finding, Passed, Record, Unchecked
 from jetbench.rules.registry import RULES, CannotCheck, Rule
 
-_ALSO_DOES = {"infer": ("load-time",), "quickstart": ("doctor", "load-time", "infer")}
+_ALSO_DOES = {
+    "infer": ("load-time",),
+    "quickstart": ("doctor", "load-time", "infer"),
+    "run": ("doctor", "load-time", "infer"),
+}
 
 
 def rules_for(command: str) -> List[Rule]:
