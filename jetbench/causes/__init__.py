@@ -19,16 +19,22 @@ def catalogue() -> Dict[str, Cause]:
 
 
 def finding(
-    cause_id: str, evidence: str, *, fix: Optional[str] = None, severity: Optional[str] = None
+    cause_id: str,
+    evidence: str,
+    *,
+    fix: Optional[str] = None,
+    severity: Optional[str] = None,
+    cost_s: Optional[float] = None,
 ) -> Finding:
     """A finding of a known cause. Give `fix` where the facts allow a more exact one."""
     cause = catalogue()[cause_id]
-    return Finding(cause.id, severity or cause.severity, cause.title, evidence, fix or cause.fix)
+    severity = severity or cause.severity
+    return Finding(cause.id, severity, cause.title, evidence, fix or cause.fix, cost_s)
 
 
 def ranked(findings: Iterable[Finding]) -> List[Finding]:
-    """Worst first, except that a root cause goes before its consequences."""
-    waiting = sorted(findings, key=lambda found: SEVERITIES.index(found.severity))
+    """Worst first and then costliest, except that a root cause goes before its consequences."""
+    waiting = sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), -(f.cost_s or 0)))
     order: List[Finding] = []
 
     def place(found: Finding) -> None:

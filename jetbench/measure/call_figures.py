@@ -34,6 +34,12 @@ def call_figures(calls: Facts, batch: int) -> Figures:
     return figures
 
 
+def quantiles(calls: Facts) -> List[float]:
+    """The whole distribution in 101 values, from the quickest call to the slowest."""
+    latencies = sorted(latency for _, latency in calls["timings"])
+    return [percentile(latencies, percent) for percent in range(101)]
+
+
 def over_time(calls: Facts) -> List[Facts]:
     """The median latency and the memory in each of equal windows of the run."""
     width = calls["elapsed_s"] / _WINDOWS

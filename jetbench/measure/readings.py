@@ -3,7 +3,7 @@
 from typing import Dict, NamedTuple, Optional
 
 from jetbench.launch import Trial
-from jetbench.measure.call_figures import Figures, call_figures, over_time
+from jetbench.measure.call_figures import Figures, call_figures, over_time, quantiles
 from jetbench.record import Facts
 from jetbench.telemetry import Monitor
 
@@ -36,6 +36,7 @@ def read_trial(trial: Trial, monitor: Monitor, idle_mw: Optional[float]) -> Read
         figures.update(call_figures(calls, batch), **phases["calls"])
         figures.update(_energy_figures(trial, monitor, idle_mw))
         facts.update(calls_per_process=calls["count"], over_time=over_time(calls))
+        facts["latency_quantiles_ms"] = quantiles(calls)
     facts["timeline"] = monitor.timeline(trial.started, trial.ended, points=60)
     facts["phase_times"] = {
         name: [round(moment - trial.started, 3) for moment in phase]

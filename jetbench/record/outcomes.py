@@ -1,6 +1,6 @@
 """The three ways in which a check can end."""
 
-from typing import NamedTuple
+from typing import Any, Dict, NamedTuple, Optional
 
 SEVERITIES = ("error", "warning", "info", "harmless")  # Worst first.
 
@@ -13,6 +13,10 @@ class Finding(NamedTuple):
     title: str
     evidence: str
     fix: str
+    cost_s: Optional[float] = None  # Measured: what it adds to a start and 1000 calls.
+
+    def to_dict(self) -> Dict[str, Any]:
+        return {key: value for key, value in self._asdict().items() if value is not None}
 
 
 class Passed(NamedTuple):

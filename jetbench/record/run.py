@@ -43,7 +43,7 @@ class Record:
             "board": self.board,
             "stack": self.stack,
             "results": [result.to_dict() for result in self.results],
-            "findings": [dict(finding._asdict()) for finding in self.findings],
+            "findings": [finding.to_dict() for finding in self.findings],
             "passed": [dict(passed._asdict()) for passed in self.passed],
             "unchecked": [dict(unchecked._asdict()) for unchecked in self.unchecked],
             "silenced": self.silenced,

@@ -41,7 +41,8 @@ def predict_costs_little(record: Record) -> Outcome:
         f"model.predict() takes {slow:.1f} ms a call, and the same model in one tf.function "
         f"{fast:.2f} ms: {slow / fast:.0f} times less.",
         severity="warning",  # Whether the user's own program calls predict() is not known here.
-        fix="If your program calls predict() for each frame, define this once and call it instead:\n"
+        cost_s=slow - fast,
+        fix="If your program calls predict() for each frame, define this once and call it:\n"
         f"    @tf.function(input_signature=[{specs}])\n"
         f"    def infer({names}):\n"
         f"        return model({packed}, training=False)",

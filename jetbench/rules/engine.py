@@ -70,4 +70,5 @@ def _merged(first: Finding, second: Finding) -> Finding:
         severity=min(first.severity, second.severity, key=SEVERITIES.index),
         evidence=f"{first.evidence}\n{second.evidence}",
         fix=second.fix if first_is_general else first.fix,
+        cost_s=first.cost_s or second.cost_s,
     )

@@ -29,8 +29,7 @@ _NAMED_NODES = 5
 
 def _graph(record: Record) -> Optional[Facts]:
     result = headline(record)
-    graph: Optional[Facts] = record.details.get("graph") or (result and result.details.get("graph"))
-    return graph
+    return (result.details if result else record.details).get("graph")
 
 
 def _listed(groups: List[Facts]) -> str:

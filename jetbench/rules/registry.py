@@ -28,7 +28,7 @@ RULES: List[Rule] = []
 
 
 def rule(cause_id: str, commands: Sequence[str]) -> Callable[[Check], Check]:
-    """Register a check for these commands. Its docstring's first line says what it makes sure of."""
+    """Register a check for these commands. Its docstring says what it makes sure of."""
 
     def register(check: Check) -> Check:
         summary = (check.__doc__ or "").strip().partition("\n")[0]

@@ -24,6 +24,7 @@ def cost_of_slow_protobuf(record: Record) -> Outcome:
         "protobuf-pure-python",
         f"For this model it took {in_load_s:.2f} s of the {load_s:.2f} s load "
         f"({in_load_s / load_s:.0%}), and {in_call_s:.2f} s of the first call.",
+        cost_s=in_load_s + in_call_s,
     )
 
 
@@ -38,7 +39,8 @@ def functions_rebuild_quickly(record: Record) -> Outcome:
         return None
     return finding(
         "savedmodel-python-load",
-        f"Building the graph took {build_s:.1f} s of the {load_s:.1f} s load, with a fast protobuf.",
+        f"Building the graph took {build_s:.1f} s of the {load_s:.1f} s load.",
+        cost_s=build_s,
         fix="Export only the serving signature, freeze the graph, or use an H5 file.",
     )
 
@@ -48,7 +50,8 @@ def import_is_quick(record: Record) -> Outcome:
     """Importing the runtime takes under 5 s."""
     import_s = figure(headline(record), "import_s")
     if import_s >= _SLOW_IMPORT_S and "import_s" not in record.stack:
-        return finding("slow-import", f"The import took {import_s:.1f} s, apart from the load.")
+        evidence = f"The import took {import_s:.1f} s, apart from the load."
+        return finding("slow-import", evidence, cost_s=import_s)
     return None
 
 
@@ -65,6 +68,7 @@ def first_call_is_ordinary(record: Record) -> Outcome:
         "first-inference-warmup",
         f"The first call took {first_ms:.0f} ms and later ones {usual_ms:.2f} ms. "
         "It is not part of the latency figures.",
+        cost_s=(first_ms - usual_ms) / 1000,
     )
 
 
@@ -76,8 +80,8 @@ def usual_loader_works(record: Record) -> Outcome:
         return None
     return finding(
         "keras3-legacy-model",
-        f"tf.saved_model.load fails on the Keras 2 optimizer in this model: "
-        f"{result.details['loader_reason']}. The figures here are for the v1 loader, which skips it.",
+        "tf.saved_model.load fails on the Keras 2 optimizer in this model "
+        f"({result.details['loader_reason']}). These figures are for the v1 loader.",
         severity="warning",
         fix="Save the model again with include_optimizer=False, or load it in a session:\n"
         "    session = tf.compat.v1.Session(graph=tf.Graph())\n"

@@ -38,7 +38,7 @@ class ProtobufTime:
             signal.setitimer(signal.ITIMER_REAL, 0)
 
     def _sample(self, _: int, frame: Optional[FrameType]) -> None:
-        # Signals wait for native calls to return, so each sample stands for the time since the last.
+        # Signals wait for native calls to return, so a sample stands for the time since the last.
         now = time.perf_counter()
         elapsed, self._last_sample = now - self._last_sample, now
         while frame and _PROTOBUF_FOLDER not in frame.f_code.co_filename:

@@ -10,7 +10,7 @@ from .runtimes.base import BadInput
 
 def import_user_modules(names: List[str]) -> Dict[str, Any]:
     """The classes and functions that they offer, by name, as Keras wants `custom_objects`."""
-    objects = {}
+    objects: Dict[str, Any] = {}
     for name in names:
         module = _imported(name)
         objects.update(

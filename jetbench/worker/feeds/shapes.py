@@ -16,7 +16,7 @@ class FixedBatch(BadInput):
 
 
 class Shapes:
-    def __init__(self, specs: List[Spec], given: Dict[str, List[int]], batch: Optional[int]):
+    def __init__(self, specs: List[Spec], given: Dict[str, List[Any]], batch: Optional[int]):
         self.specs = specs
         self.batch = batch
         self.guessed: Set[str] = set()

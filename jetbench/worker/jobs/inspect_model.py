@@ -21,8 +21,8 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
         with explained_load_failures(request, channel), channel.phase("parse"):
             _inspect_saved_model(request, channel)
         return
-    model = load_model(request, channel, ProtobufTime())
-    facts = {"signatures": {"default": _signature(model.inputs, model.outputs)}}
+    model: Any = load_model(request, channel, ProtobufTime())
+    facts: Dict[str, Any] = {"signatures": {"default": _signature(model.inputs, model.outputs)}}
     if request["runtime"] == "tf_keras":
         saved = keras_versions(request["path"], request["shown_path"])["saved"]
         facts.update(saved_by=saved and f"Keras {saved}", parameters=model.parameter_count())

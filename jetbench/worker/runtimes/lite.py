@@ -43,7 +43,7 @@ class Model(BaseModel):
 
     def _signature_names(self, settings: Settings) -> Dict[str, Dict[int, str]]:
         """The original model's names by tensor index; older runtimes do not keep them."""
-        signatures = getattr(self._interpreter, "_get_full_signature_list", dict)()
+        signatures: Dict[str, Any] = getattr(self._interpreter, "_get_full_signature_list", dict)()
         if settings.get("signature") or len(signatures) == 1:
             signature = signatures[choose_signature(list(signatures), settings.get("signature"))]
             if len(signatures) > 1:
