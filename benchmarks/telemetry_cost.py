@@ -1,19 +1,23 @@
-"""CPU cost of the sysfs source against jtop's, both at 10 Hz on the same simulated board."""
+"""What telemetry costs on a simulated board: sysfs against jtop, and jtop against none."""
 
 import json
 import math
 import statistics
 import sys
 import tempfile
-from typing import List, Tuple
+from typing import Callable, List, Tuple
 
 from tests.support.boards import make_board
+from tests.support.cli import command_line
 from tests.support.jtop_board import VERSIONS, JtopBoard, Unavailable
+from tests.support.models import saved_models
 
 PAIRS = 5
 T_975 = 2.776  # Student's t for PAIRS - 1 degrees of freedom.
 SECONDS = 4
-TARGET = 0.1
+
+Row = Tuple[str, str, str]
+Measure = Callable[[JtopBoard, str], float]
 
 # Runs on the board, where /proc shows only jetbench, jtop's client and its service. All of
 # their threads and finished children count.
@@ -41,37 +45,51 @@ with Monitor(open_root(None), source) as monitor:
     before = cpu_seconds()
     time.sleep(seconds)
     share = (cpu_seconds() - before) / seconds
-print(json.dumps({"share": share, **monitor.describe()}))
+print(json.dumps({"share": share, "telemetry": monitor.describe()}))
 """
 
 
-def run() -> List[Tuple[str, str, str]]:
-    return [_compare(version) for version in VERSIONS]
+def run() -> List[Row]:
+    rows = [
+        _compare("CPU at 10 Hz, % of a core", version, _cpu_pct, "sysfs", "jtop", 0.1)
+        for version in VERSIONS
+    ]
+    return [*rows, _compare("p50 in ms", VERSIONS[0], _p50_ms, "jtop", "none", 1.03)]
 
 
-def _compare(version: str) -> Tuple[str, str, str]:
-    what, target = f"CPU of sysfs / jtop {version}, at 10 Hz", f"at most {TARGET}"
+def _compare(what: str, version: str, measure: Measure, a: str, b: str, most: float) -> Row:
+    what, target = f"{what}: {a} / {b}, with jtop {version}", f"at most {most}"
     try:
         with tempfile.TemporaryDirectory() as folder:
             board = make_board(folder, "orin-nano")
             with JtopBoard(board, version) as live:
-                pairs = [(_share(live, "sysfs"), _share(live, "jtop")) for _ in range(PAIRS)]
+                pairs = [(measure(live, a), measure(live, b)) for _ in range(PAIRS)]
     except Unavailable as reason:
         return what, f"not measured: {reason}", f"unresolved ({target})"
-    logs = [math.log(ours / theirs) for ours, theirs in pairs]
+    logs = [math.log(first / second) for first, second in pairs]
     margin = T_975 * statistics.stdev(logs) / math.sqrt(PAIRS)
     low, ratio, high = (math.exp(statistics.mean(logs) + side * margin) for side in (-1, 0, 1))
-    ours, theirs = map(statistics.mean, zip(*pairs))
-    figure = f"{ratio:.3f} ({low:.3f} to {high:.3f}); {ours:.2%} against {theirs:.1%} of a core"
-    verdict = "met" if high <= TARGET else "missed" if low > TARGET else "unresolved"
+    first, second = map(statistics.mean, zip(*pairs))
+    figure = f"{ratio:.3f} ({low:.3f} to {high:.3f}); {first:.3g} against {second:.3g}"
+    verdict = "met" if high <= most else "missed" if low > most else "unresolved"
     return what, figure, f"{verdict} ({target})"
 
 
-def _share(live: JtopBoard, source: str) -> float:
-    done = live.run([sys.executable, "-c", _MEASURE, source, SECONDS])
+def _cpu_pct(live: JtopBoard, source: str) -> float:
+    return 100 * _output(live, [sys.executable, "-c", _MEASURE, source, SECONDS])["share"]
+
+
+def _p50_ms(live: JtopBoard, source: str) -> float:
+    options = ["--runs", 1, "--duration", SECONDS, "--no-trace", "--json", "--fail-on", "never"]
+    argv = command_line("infer", saved_models() / "cnn", "--telemetry", source, *options)
+    return _output(live, argv)["results"][0]["metrics"]["latency_p50_ms"]["value"]
+
+
+def _output(live: JtopBoard, argv: list) -> dict:
+    done = live.run(argv)
     if done.returncode:
-        raise RuntimeError(done.stderr)
-    facts = json.loads(done.stdout)
-    if facts["switches"]:
-        raise Unavailable(f"{source} failed: {facts['switches'][0]['reason']}")
-    return facts["share"]
+        raise RuntimeError(done.stderr + done.stdout)
+    output = json.loads(done.stdout)
+    for switch in output["telemetry"]["switches"]:
+        raise Unavailable(f"{switch['from']} failed: {switch['reason']}")
+    return output
