@@ -1,0 +1,1 @@
+"""Speed and memory targets. Each module here has `run()`; scripts/benchmark calls them."""

@@ -1,0 +1,1 @@
+"""Sets up the private environments under .venvs/, with the standard library alone."""

@@ -1,0 +1,62 @@
+"""Sets up what a first run needs, then starts it in the user's folder and environment."""
+
+import argparse
+import importlib.util
+import os
+import sys
+from typing import List, NamedTuple, Optional
+
+from jetbench.board import read_board
+from jetbench.board.root import open_root
+from jetbench.cli.model_options import add_model_options, add_timing_options
+from jetbench.cli.output import add_output_options
+from jetbench.models import recognise
+from jetbench.stack import find_python
+from scripts.bootstrap.environment import VENVS, Recipe, prepare, requirements, version_of
+from scripts.bootstrap.stacks import tensorflow_for
+
+_COMMAND = ["-m", "jetbench.cli.quickstart"]
+_CRASHING_NUMPY = "1.19.5"  # Its aarch64 wheel dies of SIGILL on a Jetson.
+
+
+class Plan(NamedTuple):
+    name: str
+    recipe: Recipe
+    under_test: Optional[str]  # None stands for the private environment itself.
+
+
+def main(arguments: List[str]) -> None:
+    options = _checked_options(arguments)
+    plan = plan_for(options.python, options.root)
+    python = prepare(VENVS / plan.name, sys.executable, plan.recipe)
+    # With -I, PYTHONPATH and the user's folder reach the workers, but not jetbench itself.
+    os.execv(python, [python, "-I", *_COMMAND, "--python", plan.under_test or python, *arguments])
+
+
+def plan_for(python: Optional[str], root: Optional[str]) -> Plan:
+    version = version_of(sys.executable)
+    name, packages = f"quickstart-{version}", requirements("base.txt")
+    under_test = find_python(python)
+    on_jetson = any(read_board(open_root(path))["is_jetson"] for path in {None, root})
+    found = under_test != sys.executable or importlib.util.find_spec("tensorflow")
+    if on_jetson or python or found:
+        packages.append(f"numpy!={_CRASHING_NUMPY}")
+        return Plan(name, Recipe(packages, wheels_only=True), under_test)
+    return Plan(f"{name}-tensorflow", Recipe(packages, [tensorflow_for(version)]), None)
+
+
+def _checked_options(arguments: List[str]) -> argparse.Namespace:
+    """Answers --help, and refuses a mistyped option or model, before minutes go into setup."""
+    parser = argparse.ArgumentParser(
+        prog="scripts/quickstart",
+        description="Set up a private environment, check the machine, time a model (a small "
+        "built-in one by default), and save the report under jetbench-report/.",
+        epilog="example: scripts/quickstart saved_model",
+    )
+    add_model_options(parser, model_is_optional=True)
+    add_timing_options(parser)
+    add_output_options(parser)
+    options = parser.parse_args(arguments)
+    if options.model is not None:
+        recognise(options.model)
+    return options
