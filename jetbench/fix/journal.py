@@ -1,0 +1,165 @@
+"""What was there before each change, kept on disk until the change is undone."""
+
+import contextlib
+import fcntl
+import json
+import os
+import time
+from typing import Iterator, List, NamedTuple, Optional
+
+from jetbench.errors import InputError
+from jetbench.record import Facts
+from jetbench.record.files import write_whole
+
+FORMAT = 1
+FOLDER = "/var/lib/jetbench"
+_FILE = "journal.json"
+_LOCK_WAIT_S = 5  # A tool that outlived a killed jetbench usually ends within this.
+
+# An entry's states.
+APPLIED = "applied"  # Made, read back, and meant to stay.
+CHANGING = "changing"  # Being made or undone.
+HELD = "held"  # Meant to last only as long as its command.
+
+# What `before` holds, by the entry's kind.
+_BEFORE = {
+    "board": {"mode": (int, type(None)), "clocks": str, "limits": dict},
+    "boot": {},
+    "files": {"owner": list, "folders": list, "patterns": list, "archive": str, "absent": list},
+}
+
+
+class Entry(NamedTuple):
+    id: str
+    kind: str
+    state: str
+    before: Facts
+
+
+class Journal:
+    """Entries, oldest first. Only the holder of the lock has one."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = descriptor
+        self.entries = read_entries()
+
+    def save(self, entries: List[Entry]) -> None:
+        """On the disk when this returns: a Nano may lose power at the very next step."""
+        path = os.path.join(FOLDER, _FILE)
+        if entries:
+            content = {"format": FORMAT, "entries": [entry._asdict() for entry in entries]}
+            write_whole(path, json.dumps(content, indent=1) + "\n")
+            os.chmod(path, 0o644)
+        elif os.path.exists(path):
+            os.remove(path)
+        os.fsync(self._descriptor)
+        self.entries = entries
+
+    def tidy(self) -> None:
+        """Remove the archives that no entry needs, and the folder if nothing else is in it."""
+        needed = {entry.before.get("archive") for entry in self.entries}
+        for name in os.listdir(FOLDER):
+            if name.startswith(("before-", _FILE + ".")) and name not in needed:
+                os.remove(os.path.join(FOLDER, name))
+        with contextlib.suppress(OSError):
+            os.rmdir(FOLDER)
+
+
+@contextlib.contextmanager
+def open_journal() -> Iterator[Journal]:
+    """For root. One command at a time may change the machine."""
+    descriptor = _locked_folder()
+    try:
+        journal = Journal(descriptor)
+        try:
+            yield journal
+        finally:
+            journal.tidy()
+    finally:
+        os.close(descriptor)
+
+
+def _locked_folder() -> int:
+    deadline = time.monotonic() + _LOCK_WAIT_S
+    while time.monotonic() < deadline:
+        try:
+            os.makedirs(FOLDER, exist_ok=True)
+            os.chmod(FOLDER, 0o755)  # Any user's next command must see an unfinished change.
+            descriptor = os.open(FOLDER, os.O_RDONLY)
+        except OSError as error:
+            raise InputError(f"The journal cannot be kept in {FOLDER}: {error.strerror}.") from None
+        # Its last holder may have removed the folder in the meantime.
+        if _lock(descriptor, fcntl.LOCK_EX) and os.fstat(descriptor).st_nlink:
+            os.set_inheritable(descriptor, True)  # The lock lasts while a tool of ours runs.
+            return descriptor
+        os.close(descriptor)
+        time.sleep(0.1)
+    raise InputError("Another jetbench command is changing this machine. Wait until it has ended.")
+
+
+def _lock(descriptor: int, kind: int) -> bool:
+    try:
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def read_entries() -> List[Entry]:
+    path = os.path.join(FOLDER, _FILE)
+    try:
+        with open(path, "rb") as file:
+            return parse_entries(file.read())
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"The journal {path} cannot be used: {error}. Move it away to start afresh; the "
+            "changes in it then stay as they are."
+        ) from None
+
+
+def parse_entries(content: bytes) -> List[Entry]:
+    """Raises ValueError, since an undo must never act on a guess."""
+    try:
+        journal = json.loads(content)
+        if journal["format"] != FORMAT:
+            raise ValueError(f"it has format {journal['format']!r}; this jetbench reads {FORMAT}")
+        entries = [Entry(**entry) for entry in journal["entries"]]
+        is_whole = all(
+            isinstance(entry.id, str)
+            and entry.state in (APPLIED, CHANGING, HELD)
+            and isinstance(entry.before, dict)
+            and all(isinstance(entry.before[key], t) for key, t in _BEFORE[entry.kind].items())
+            for entry in entries
+        )
+    except (KeyError, TypeError, RecursionError, json.JSONDecodeError, UnicodeError):
+        is_whole = False
+    if not is_whole:
+        raise ValueError("it is damaged")
+    return entries
+
+
+def pending_notice() -> Optional[str]:
+    """What to tell the user if a command was killed while it had the machine changed."""
+    try:
+        unfinished = [entry.id for entry in read_entries() if entry.state != APPLIED]
+    except InputError as error:
+        return str(error)
+    if not unfinished or _is_in_use():
+        return None
+    return (
+        f"An earlier jetbench command ended before it could put back: {', '.join(unfinished)}. "
+        "To put it back, run: sudo jetbench fix --undo"
+    )
+
+
+def _is_in_use() -> bool:
+    try:
+        descriptor = os.open(FOLDER, os.O_RDONLY)
+    except OSError:  # Its command has just ended.
+        return True
+    try:
+        return not _lock(descriptor, fcntl.LOCK_SH)
+    finally:
+        os.close(descriptor)
