@@ -27,11 +27,18 @@ _RESULT = {
     "events?": [dict],
     "inputs?": [dict],
 }
+_FINDING = {
+    **dict.fromkeys(("id", "title", "evidence", "fix"), str),
+    "severity": set(SEVERITIES),
+    "cost_s?": _NUMBER,
+}
 _RECORD: Dict[str, Any] = {
     **dict.fromkeys(("command", "started?", "jetbench?", "verdict?"), str),
-    **dict.fromkeys(("board", "stack", "method?"), dict),
+    "board": {"name?": str},
+    "stack": dict.fromkeys(("python?", "tensorflow?", "protobuf?"), dict),
+    "method?": dict,
     "results": [_RESULT],
-    "findings": [{**dict.fromkeys(Finding._fields, str), "severity": set(SEVERITIES)}],
+    "findings": [_FINDING],
     "passed?": [dict.fromkeys(Passed._fields, str)],
     "unchecked": [dict.fromkeys(Unchecked._fields, str)],
     "silenced?": [str],

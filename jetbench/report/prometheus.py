@@ -1,0 +1,124 @@
+"""A record in Prometheus's text format, for node_exporter's textfile collector."""
+
+import calendar
+import re
+import time
+from typing import Dict, Iterator, NamedTuple, Optional, Tuple
+
+from jetbench.record import SEVERITIES, Facts, Record
+from jetbench.report.plain import one_line
+
+# Prometheus wants base units: a suffix of ours, its suffix, and the factor between them.
+_UNITS = (
+    ("_per_s", "_per_second", 1),
+    ("_s", "_seconds", 1),
+    ("_ms", "_seconds", 1e-3),
+    ("_mib", "_bytes", 2**20),
+    ("_mhz", "_hertz", 1e6),
+    ("_mw", "_watts", 1e-3),
+    ("_mj", "_joules", 1e-3),
+    ("_pct", "_ratio", 1e-2),
+    ("_c", "_celsius", 1),
+)
+_VERDICTS = ("slower", "faster", "same", "inconclusive", "no-baseline", "skipped")
+_HELP = {
+    "info": "The board and the stack that were measured.",
+    "started_timestamp_seconds": "When the run began.",
+    "verdict": "1 for the run's verdict, 0 for the others.",
+    "findings": "The number of findings of each severity.",
+    "finding": "1 for each cause that was found.",
+    "measured": "1 if the model was measured, 0 if it failed or was skipped.",
+    "baseline_ratio": "The metric over its baseline, or B over A.",
+    "regressed": "1 if the metric is slower than its baseline.",
+    "budget_met": "1 if the metric is within its budget.",
+}
+
+
+class _Sample(NamedTuple):
+    name: str
+    labels: Facts
+    value: Optional[float]  # What was not measured is left out, never 0.
+
+
+def render_prometheus(record: Record) -> str:
+    """The collector refuses a whole file for one repeated series, so only the first is kept."""
+    common = {"board": record.details.get("board_id"), "command": record.command}
+    families: Dict[str, Dict[str, float]] = {}
+    for name, labels, value in (*_of_run(record), *_of_results(record), *_of_gates(record)):
+        if value is not None:
+            families.setdefault(name, {}).setdefault(_label_set({**common, **labels}), value)
+    lines = []
+    for name, series in families.items():
+        meaning = _HELP.get(name, f"The measured {name.replace('_', ' ')}.")
+        lines += [f"# HELP jetbench_{name} {meaning}", f"# TYPE jetbench_{name} gauge"]
+        lines += [f"jetbench_{name}{{{labels}}} {value:.12g}" for labels, value in series.items()]
+    return "\n".join(lines) + "\n"
+
+
+def _label_set(labels: Facts) -> str:
+    def escaped(value: object) -> str:
+        text = one_line(str(value)).encode(errors="backslashreplace").decode()
+        return text.replace("\\", "\\\\").replace('"', '\\"')
+
+    given = {name: value for name, value in labels.items() if value not in (None, "")}
+    return ",".join(f'{name}="{escaped(value)}"' for name, value in given.items())
+
+
+def _of_run(record: Record) -> Iterator[_Sample]:
+    board, stack = record.board, record.stack
+    facts = {
+        "name": board.get("name"),
+        "l4t": board.get("l4t"),
+        "power_mode": board.get("power_mode", {}).get("name"),
+        "tensorflow": stack.get("tensorflow", {}).get("version"),
+        "protobuf_backend": stack.get("protobuf", {}).get("backend"),
+        "image": record.details.get("image"),
+    }
+    yield _Sample("info", facts, 1)
+    if record.started:
+        started = calendar.timegm(time.strptime(record.started, "%Y-%m-%dT%H:%M:%SZ"))
+        yield _Sample("started_timestamp_seconds", {}, started)
+    for verdict in _VERDICTS if "verdict" in record.details else ():
+        yield _Sample("verdict", {"verdict": verdict}, verdict == record.details["verdict"])
+    for severity in SEVERITIES:
+        count = sum(found.severity == severity for found in record.findings)
+        yield _Sample("findings", {"severity": severity}, count)
+    for found in record.findings:
+        yield _Sample("finding", {"id": found.id, "severity": found.severity}, 1)
+
+
+def _of_results(record: Record) -> Iterator[_Sample]:
+    for result in record.results:
+        labels = {**_which(vars(result)), "side": result.details.get("side")}
+        yield _Sample("measured", labels, result.status == "ok")
+        for metric, figure in result.metrics.items() if result.status == "ok" else ():
+            name, factor = _in_base_units(metric)
+            yield _Sample(name, {**labels, "device": result.device}, figure.value * factor)
+
+
+def _of_gates(record: Record) -> Iterator[_Sample]:
+    comparison = record.details.get("comparison", {})
+    matches = [
+        {**match, "metric": comparison["metric"], **match["metrics"][comparison["metric"]]}
+        for match in comparison.get("matches", [])
+    ]
+    for gate in record.details.get("gates", []) + matches:
+        if gate.get("ratio"):
+            labels = {**_which(gate), "metric": gate["metric"]}
+            yield _Sample("baseline_ratio", labels, gate["ratio"]["value"])
+            yield _Sample("regressed", labels, gate["verdict"] == "slower")
+    # Broken ones first, so that they are kept where a model has one budget at several batch sizes.
+    for budget in sorted(record.details.get("budgets", []), key=lambda each: bool(each["met"])):
+        yield _Sample("budget_met", {**_which(budget), "metric": budget["metric"]}, budget["met"])
+
+
+def _which(facts: Facts) -> Facts:
+    return {name: facts.get(name) for name in ("model", "variant", "batch")}
+
+
+def _in_base_units(metric: str) -> Tuple[str, float]:
+    name = re.sub("[^a-z0-9_]", "_", metric.lower())
+    for ours, theirs, factor in _UNITS:
+        if name.endswith(ours):
+            return name[: -len(ours)] + theirs, factor
+    return name, 1
