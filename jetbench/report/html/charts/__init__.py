@@ -1,0 +1,48 @@
+"""The charts, and the section of the report that each belongs to.
+
+A chart is a function from a record to figures, which gives none for a record without its data.
+"""
+
+from typing import Callable, List, NamedTuple, Sequence
+
+from jetbench.record import Record
+from jetbench.report.blocks import Block
+from jetbench.report.comparison_section import comparison_blocks
+from jetbench.report.history_section import history_blocks
+from jetbench.report.html.charts.board_timeline import board_timeline
+from jetbench.report.html.charts.call_styles import call_styles
+from jetbench.report.html.charts.candidates import candidates
+from jetbench.report.html.charts.latency_distribution import latency_distribution
+from jetbench.report.html.charts.latency_over_time import latency_over_time
+from jetbench.report.html.charts.ops import ops
+from jetbench.report.html.charts.power_modes import power_modes
+from jetbench.report.html.charts.sides import sides
+from jetbench.report.html.charts.trends import trends
+from jetbench.report.html.charts.waterfall import waterfall
+from jetbench.report.html.parts import Figure
+from jetbench.report.power_modes_section import power_modes_blocks
+from jetbench.report.results_section import (
+    calls_blocks,
+    startup_blocks,
+    telemetry_blocks,
+    trace_blocks,
+)
+from jetbench.report.tune_section import tune_blocks
+
+
+class Topic(NamedTuple):
+    heading: str  # For where the section has no single heading of its own.
+    section: Callable[[Record], List[Block]]
+    charts: Sequence[Callable[[Record], List[Figure]]]
+
+
+TOPICS = (
+    Topic("Candidates", tune_blocks, [candidates]),
+    Topic("Power modes", power_modes_blocks, [power_modes]),
+    Topic("A and B", comparison_blocks, [sides]),
+    Topic("Trends", history_blocks, [trends]),
+    Topic("Latency", calls_blocks, [latency_distribution, latency_over_time, call_styles]),
+    Topic("Ops", trace_blocks, [ops]),
+    Topic("Start-up", startup_blocks, [waterfall]),
+    Topic("The board during the run", telemetry_blocks, [board_timeline]),
+)

@@ -1,0 +1,97 @@
+"""Load, clocks, power and heat on one time axis."""
+
+from typing import List, Sequence
+
+from jetbench.record import Facts, Record, Result
+from jetbench.report.figures import quantity
+from jetbench.report.html.axes import duration_axis, value_axis
+from jetbench.report.html.charts.merging import MOST_POINTS, XY, merged, merging_note
+from jetbench.report.html.charts.titles import axis_title, charted
+from jetbench.report.html.parts import Axis, Band, Figure, Plot, Point, Series
+from jetbench.rules.measured import OTHER_CALL_STYLES
+from jetbench.telemetry.series import GAP_S
+
+_METRICS = (
+    "gpu_load_pct",
+    "cpu_load_pct",
+    "gpu_clock_mhz",
+    "cpu_clock_mhz",
+    "power_mw",
+    "max_temp_c",
+    "ram_used_mib",
+)
+_PHASE_TONES = {
+    "import": "muted",
+    "device": "second",
+    "load": "warning",
+    "first_call": "good",
+    "warm_up": "third",
+    "calls": "main",
+}
+_HEIGHT = 76
+_MARK_SHARE = 0.08
+
+
+def board_timeline(record: Record) -> List[Figure]:
+    return [
+        _figure(result, which)
+        for result, which in charted(record)
+        if any(name in row for row in result.details.get("timeline", ()) for name in _METRICS)
+    ]
+
+
+def _figure(result: Result, which: str) -> Figure:
+    timeline, times = result.details["timeline"], result.details.get("phase_times", {})
+    phases = {name: times[name] for name in _PHASE_TONES if name in times}
+    end = max([timeline[-1]["t_s"], result.value("wall_s") or 0, *(p[1] for p in times.values())])
+    legend = [(_PHASE_TONES[name], name.replace("_", " ")) for name in phases]
+    bands = [
+        Band(start, stop, label, tone)
+        for (start, stop), (tone, label) in zip(phases.values(), legend)
+    ]
+    caption = "The first process." if phases else "The whole run."
+    if set(times).intersection(OTHER_CALL_STYLES):
+        caption += " The other ways of calling follow the timed calls."
+    throttling = (result.details.get("events") or [{}])[0].get("throttling")
+    if throttling:
+        legend.append(("error", "throttled"))
+        seconds = quantity("_s", throttling["seconds"])
+        caption += f" The board throttled for {seconds} within the stretch that is marked red."
+    x, panels = duration_axis(end), []
+    names = [name for name in _METRICS if any(name in row for row in timeline)]
+    for name in names:
+        plot = _plot(name, timeline, x, bands)
+        if throttling:  # It is counted over the timed calls, or over all of a run that has none.
+            start, stop = phases.get("calls", (0, end))
+            top = plot.y.low + _MARK_SHARE * (plot.y.high - plot.y.low)
+            plot = plot._replace(bands=[*bands, Band(start, stop, tone="error", top=top)])
+        panels.append(plot)
+    return Figure(_stacked(panels, which), caption + merging_note(len(timeline)), legend)
+
+
+def _plot(name: str, timeline: Sequence[Facts], x: Axis, bands: Sequence[Band]) -> Plot:
+    points = merged([(row["t_s"], row[name]) for row in timeline if name in row])
+    values = [value for _, value in points] + [100] * name.endswith("_pct")
+    y = value_axis(values, from_zero=name != "max_temp_c", steps=3)
+    line = _broken_at_gaps(points, timeline)
+    dotted = len(line) > len(points) or len(points) == 1  # A lone sample makes no line.
+    return Plot(axis_title(name), x, y, [Series(line, dotted=dotted)], bands, height=_HEIGHT)
+
+
+def _stacked(plots: List[Plot], which: str) -> List[Plot]:
+    """Only the first names the phases, and only the last has ticks."""
+    plots[0] = plots[0]._replace(title=plots[0].title + which)
+    plots[1:] = [p._replace(bands=[b._replace(label="") for b in p.bands]) for p in plots[1:]]
+    plots[:-1] = [plot._replace(x=plot.x._replace(ticks=[])) for plot in plots[:-1]]
+    return plots
+
+
+def _broken_at_gaps(points: Sequence[XY], timeline: Sequence[Facts]) -> List[Point]:
+    """A line across a time without samples would show values that nobody measured."""
+    steps = sorted(b["t_s"] - a["t_s"] for a, b in zip(timeline, timeline[1:]))
+    stretch = 1 if len(timeline) <= MOST_POINTS else 4 * len(timeline) / MOST_POINTS + 2
+    longest = max(GAP_S, 1.5 * stretch * steps[len(steps) // 2]) if steps else GAP_S
+    line: List[Point] = list(points[:1])
+    for before, point in zip(points, points[1:]):
+        line += [(point[0], None), point] if point[0] - before[0] > longest else [point]
+    return line

@@ -1,0 +1,25 @@
+"""One metric of several results, as bars."""
+
+from typing import Collection, List, Sequence, Tuple
+
+from jetbench.record import Metric, Result
+from jetbench.report.figures import interval, quantity
+from jetbench.report.html.charts.titles import metric_title
+from jetbench.report.html.parts import Bar, Bars
+
+
+def metric_bar(label: str, name: str, metric: Metric, tone: str = "main") -> Bar:
+    figure = quantity(name, metric.value)
+    return Bar(label, 0, metric.value, figure, tone, interval(metric), metric.low, metric.high)
+
+
+def metric_bars(
+    name: str, results: Sequence[Tuple[str, Result]], chosen: Collection[Result] = ()
+) -> List[Bars]:
+    """Nothing unless two or more of the labelled results have the metric."""
+    bars = [
+        metric_bar(label, name, result.metrics[name], "good" if result in chosen else "main")
+        for label, result in results
+        if name in result.metrics
+    ]
+    return [Bars(metric_title(name), bars)] if len(bars) > 1 else []
