@@ -86,7 +86,7 @@ def _make(folder: Path, base_python: str, recipe: Recipe) -> None:
 
 def _require_venv(python: str) -> None:
     """Debian and Ubuntu ship the part of venv that brings pip in a package of its own."""
-    if subprocess.call([python, "-c", "import ensurepip, venv"], stderr=subprocess.DEVNULL):
+    if subprocess.call([python, "-I", "-c", "import ensurepip, venv"], stderr=subprocess.DEVNULL):
         raise InputError(
             f"{python} cannot make virtual environments. Run this, then try again:\n"
             "    sudo apt-get update && "

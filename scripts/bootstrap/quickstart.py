@@ -6,16 +6,19 @@ import os
 import sys
 from typing import List, NamedTuple, Optional
 
+from jetbench import cli
 from jetbench.board import read_board
 from jetbench.board.root import open_root
 from jetbench.cli.model_options import add_model_options, add_timing_options
 from jetbench.cli.output import add_output_options
+from jetbench.errors import InputError
 from jetbench.models import recognise
 from jetbench.stack import find_python
 from scripts.bootstrap.environment import VENVS, Recipe, prepare, requirements, version_of
 from scripts.bootstrap.stacks import tensorflow_for
 
 _COMMAND = ["-m", "jetbench.cli.quickstart"]
+_OTHER_RUNTIMES = ("tflite", "onnx")  # Formats that can be timed without TensorFlow.
 _CRASHING_NUMPY = "1.19.5"  # Its aarch64 wheel dies of SIGILL on a Jetson.
 
 
@@ -23,11 +26,15 @@ class Plan(NamedTuple):
     name: str
     recipe: Recipe
     under_test: Optional[str]  # None stands for the private environment itself.
+    lacks_tensorflow: bool = False
 
 
 def main(arguments: List[str]) -> None:
     options = _checked_options(arguments)
+    model_format = None if options.model is None else recognise(options.model).format
     plan = plan_for(options.python, options.root)
+    if plan.lacks_tensorflow and model_format not in _OTHER_RUNTIMES:
+        _stop_with_advice(options)
     python = prepare(VENVS / plan.name, sys.executable, plan.recipe)
     # With -I, PYTHONPATH and the user's folder reach the workers, but not jetbench itself.
     os.execv(python, [python, "-I", *_COMMAND, "--python", plan.under_test or python, *arguments])
@@ -35,18 +42,19 @@ def main(arguments: List[str]) -> None:
 
 def plan_for(python: Optional[str], root: Optional[str]) -> Plan:
     version = version_of(sys.executable)
-    name, packages = f"quickstart-{version}", requirements("base.txt")
+    name = f"quickstart-{version}"
+    packages = [*requirements("base.txt"), "nvidia-ml-py"]  # For Thor's GPU, and a desktop's.
     under_test = find_python(python)
     on_jetson = any(read_board(open_root(path))["is_jetson"] for path in {None, root})
-    found = under_test != sys.executable or importlib.util.find_spec("tensorflow")
-    if on_jetson or python or found:
+    found = python or under_test != sys.executable or importlib.util.find_spec("tensorflow")
+    if on_jetson or found:
         packages.append(f"numpy!={_CRASHING_NUMPY}")
-        return Plan(name, Recipe(packages, wheels_only=True), under_test)
+        return Plan(name, Recipe(packages, wheels_only=True), under_test, not found)
     return Plan(f"{name}-tensorflow", Recipe(packages, [tensorflow_for(version)]), None)
 
 
 def _checked_options(arguments: List[str]) -> argparse.Namespace:
-    """Answers --help, and refuses a mistyped option or model, before minutes go into setup."""
+    """Answers --help, and refuses a mistyped option, before minutes go into setup."""
     parser = argparse.ArgumentParser(
         prog="scripts/quickstart",
         description="Set up a private environment, check the machine, time a model (a small "
@@ -56,7 +64,14 @@ def _checked_options(arguments: List[str]) -> argparse.Namespace:
     add_model_options(parser, model_is_optional=True)
     add_timing_options(parser)
     add_output_options(parser)
-    options = parser.parse_args(arguments)
-    if options.model is not None:
-        recognise(options.model)
-    return options
+    return parser.parse_args(arguments)
+
+
+def _stop_with_advice(options: argparse.Namespace) -> None:
+    """The doctor knows which of NVIDIA's wheels fits this board."""
+    root = [] if options.root is None else ["--root", options.root]
+    cli.main(["doctor", "--quick", *root, *(["--json"] if options.json else [])])
+    raise InputError(
+        "Nothing was timed: this Jetson has no TensorFlow, and PyPI's cannot use its GPU. "
+        "Install NVIDIA's as the doctor says, or name an interpreter that has it with --python."
+    )

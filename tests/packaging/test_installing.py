@@ -1,0 +1,109 @@
+"""Real pip installs jetbench beside this stack's TensorFlow, and it works from there."""
+
+import json
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from tests.packaging.checkouts import copy_checkout, empty_venv, site_packages, succeed
+
+if sys.version_info >= (3, 8):
+    from importlib import metadata
+else:
+    import importlib_metadata as metadata
+
+
+def with_requirements(name, found):
+    name = canonicalize_name(name)
+    if name not in found:
+        found[name] = metadata.distribution(name)
+        for wanted in map(Requirement, found[name].requires or ()):
+            if not wanted.marker or wanted.marker.evaluate({"extra": ""}):
+                with_requirements(wanted.name, found)
+    return found
+
+
+def venv_with(folder, *packages):
+    """It sees these packages of this stack and what they require, but cannot remove them."""
+    python, borrowed = empty_venv(folder), folder.with_name("borrowed")
+    borrowed.mkdir()
+    found = {}
+    for package in packages:
+        with_requirements(package, found)
+    for each in found.values():
+        for top in {path.parts[0] for path in each.files} - {"..", "__pycache__"}:
+            if not (borrowed / top).exists():
+                (borrowed / top).symlink_to(each.locate_file(top))
+    (site_packages(folder) / "stack.pth").write_text(str(borrowed))
+    return python
+
+
+def versions(python):
+    listed = json.loads(succeed([python, "-I", "-m", "pip", "list", "--format=json"]))
+    return {canonicalize_name(each["name"]): each["version"] for each in listed}
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    return copy_checkout(tmp_path_factory.mktemp("source"))
+
+
+@pytest.fixture(scope="module")
+def wheel(source, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    succeed([sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, source])
+    return next(folder.glob("jetbench-*-py3-none-any.whl"))
+
+
+@pytest.fixture(scope="module")
+def installed(wheel, tmp_path_factory):
+    """The interpreter, and its packages before the wheel came."""
+    python = venv_with(tmp_path_factory.mktemp("stack") / "venv", "tensorflow", "pip")
+    before = versions(python)
+    succeed([python, "-I", "-m", "pip", "install", "--no-compile", wheel])
+    return python, before
+
+
+def test_the_wheel_holds_every_file_of_the_package_and_no_other(source, wheel):
+    files = [path for path in (source / "jetbench").rglob("*") if path.is_file()]
+    with zipfile.ZipFile(wheel) as archive:
+        held = {name for name in archive.namelist() if ".dist-info/" not in name}
+    assert held == {str(path.relative_to(source)) for path in files if path.suffix != ".pyc"}
+
+
+def test_installing_changes_no_package_of_the_stack(installed):
+    python, before = installed
+    after = versions(python)
+    assert {"tensorflow", "numpy", "protobuf"} <= set(before)
+    assert {"jetbench", "pandas", "pygal"} <= set(after) - set(before)
+    assert {name: after[name] for name in before} == before
+
+
+def test_the_installed_command_measures_and_reports_outside_the_checkout(
+    installed, models, tmp_path
+):
+    command = Path(installed[0]).with_name("jetbench")
+    options = ["--runs", 1, "--json", "--html", "page.html", "--fail-on", "never"]
+    record = json.loads(succeed([command, "load-time", models / "cnn", *options], tmp_path))
+    assert record["results"][0]["metrics"]["load_s"]["value"] > 0
+    assert "<svg" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_the_installed_libraries_import_beside_the_stacks_numpy(installed):
+    succeed([installed[0], "-I", "-c", "import jinja2, pandas, psutil, scipy.special, tqdm, yaml"])
+
+
+@pytest.mark.once
+def test_installing_from_a_git_url_gives_a_working_command(tmp_path):
+    clone = copy_checkout(tmp_path)
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for step in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "All"]):
+        succeed(["git", *step], clone)
+    python = venv_with(tmp_path / "venv", "pip")
+    succeed([python, "-I", "-m", "pip", "install", "--no-deps", f"git+{clone.as_uri()}"])
+    doctor = [Path(python).with_name("jetbench"), "doctor", "--quick", "--json", "--fail-on=never"]
+    assert json.loads(succeed(doctor, tmp_path / "venv"))["command"] == "doctor"
