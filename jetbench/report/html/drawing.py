@@ -4,6 +4,7 @@ pygal draws the axes, lines and dots. It is given numbers only: every name from 
 through the templates, which escape it.
 """
 
+import copy
 import re
 from typing import Any, Dict, List, Optional, Tuple
 from xml.etree import ElementTree
@@ -21,11 +22,13 @@ _LONGEST_LABEL = 24
 
 
 class _Chart(pygal.XY):
+    margin_box: Any
+
     def _compute_margin(self) -> None:
         """Margins stay as given, so that stacked plots share one x axis."""
-        given = dict(vars(self.margin_box))
+        given = copy.copy(self.margin_box)
         super()._compute_margin()
-        vars(self.margin_box).update(given)
+        self.margin_box = given
 
 
 def draw_plot(plot: Plot) -> Dict[str, Any]:

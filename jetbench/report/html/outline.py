@@ -4,6 +4,7 @@ from typing import Dict, List, Sequence
 
 from jetbench.record import Finding, Record
 from jetbench.report.blocks import Block, Heading, Table
+from jetbench.report.checks_section import machine_blocks, unchecked_blocks
 from jetbench.report.document import document
 from jetbench.report.html.charts import TOPICS, Topic
 from jetbench.report.html.parts import ODD_DETAILS, Bars, Figure, Note, Part
@@ -15,14 +16,15 @@ def outline(record: Record) -> List[Part]:
     """What comes before the first heading is the answer."""
     blocks = [block for block in document(record) if not isinstance(block, Finding)]
     answer_end = next((n for n, b in enumerate(blocks) if isinstance(b, Heading)), len(blocks))
-    kept: List[List[Part]] = [[block] for block in blocks] + [[]]
+    kept: List[List[Part]] = [[block] for block in blocks]
+    kept.append([])  # So that charts can follow the last block.
     before: Dict[int, List[Part]] = {answer_end: _findings(record.findings)}
     for topic in TOPICS:
         figures = _figures(topic, record)
         if not figures:
             continue
         section = topic.section(record)
-        start = _position(section, blocks)
+        start = _position(section or machine_blocks(record) or unchecked_blocks(record), blocks)
         for place, block in enumerate(section, start):
             if isinstance(block, Table):
                 kept[place] = _not_in_bars(block, figures)
@@ -38,7 +40,9 @@ def _findings(findings: Sequence[Finding]) -> List[Part]:
 
 
 def _position(section: List[Block], blocks: Sequence[Block]) -> int:
-    return next((n for n in range(len(blocks)) if blocks[n : n + len(section)] == section), 0)
+    """Where the section starts; for an empty one, the end."""
+    starts = (n for n in range(len(blocks)) if section and blocks[n : n + len(section)] == section)
+    return next(starts, len(blocks))
 
 
 def _figures(topic: Topic, record: Record) -> List[Part]:

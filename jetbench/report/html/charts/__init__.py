@@ -12,6 +12,7 @@ from jetbench.report.history_section import history_blocks
 from jetbench.report.html.charts.board_timeline import board_timeline
 from jetbench.report.html.charts.call_styles import call_styles
 from jetbench.report.html.charts.candidates import candidates
+from jetbench.report.html.charts.fleet import fleet
 from jetbench.report.html.charts.latency_distribution import latency_distribution
 from jetbench.report.html.charts.latency_over_time import latency_over_time
 from jetbench.report.html.charts.ops import ops
@@ -37,10 +38,11 @@ class Topic(NamedTuple):
 
 
 TOPICS = (
-    Topic("Candidates", tune_blocks, [candidates]),
+    Topic("Candidates side by side", tune_blocks, [candidates]),
     Topic("Power modes", power_modes_blocks, [power_modes]),
-    Topic("A and B", comparison_blocks, [sides]),
-    Topic("Trends", history_blocks, [trends]),
+    Topic("Process by process", comparison_blocks, [sides]),
+    Topic("Boards side by side", history_blocks, [fleet]),
+    Topic("From run to run", history_blocks, [trends]),
     Topic("Latency", calls_blocks, [latency_distribution, latency_over_time, call_styles]),
     Topic("Ops", trace_blocks, [ops]),
     Topic("Start-up", startup_blocks, [waterfall]),

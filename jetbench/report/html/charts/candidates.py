@@ -1,26 +1,27 @@
-"""The forms of a model that a tuning measured."""
+"""The forms of a model that a tuning measured, by its goal."""
 
 from typing import List
 
 from jetbench.record import Record
-from jetbench.report.html.charts.metric_bars import metric_bars
-from jetbench.report.html.parts import Figure
+from jetbench.report.html.charts.metric_bars import metric_bar
+from jetbench.report.html.charts.titles import metric_title
+from jetbench.report.html.parts import Bars, Figure
 from jetbench.rules.measured import headlines
 
-_ALSO_SHOWN = ("latency_p50_ms", "ready_s", "peak_rss_mib", "energy_per_call_mj")
+_ROLES = (("baseline", "muted"), ("winner", "good"))  # The baseline can also be the winner.
 
 
 def candidates(record: Record) -> List[Figure]:
-    """The goal's metric first, then what the winner trades for it."""
     tuning = record.details.get("tuning")
     if not tuning:
         return []
-    results = headlines(record)
-    winners = [each for each in results if each.variant == tuning["winner"]]
-    labelled = [
-        (each.variant + " (baseline)" * (each.variant == tuning["baseline"]), each)
-        for each in results
+    name = tuning["metric"]
+    roles = {tuning[role]: (tone, role) for role, tone in _ROLES if role in tuning}
+    tones = {variant: tone for variant, (tone, _) in roles.items()}
+    bars = [
+        metric_bar(each.variant, name, each.metrics[name], tones.get(each.variant, "main"))
+        for each in headlines(record)
+        if name in each.metrics
     ]
-    names = dict.fromkeys([tuning["metric"], *_ALSO_SHOWN])
-    panels = [bars for name in names for bars in metric_bars(name, labelled, winners)]
-    return [Figure(panels, legend=[("good", "the winner")] if winners else [])] if panels else []
+    figure = Figure([Bars(metric_title(name), bars)], legend=list(roles.values()))
+    return [figure] if len(bars) > 1 else []

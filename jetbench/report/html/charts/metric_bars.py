@@ -1,6 +1,6 @@
 """One metric of several results, as bars."""
 
-from typing import Collection, List, Sequence, Tuple
+from typing import List, Sequence, Tuple
 
 from jetbench.record import Metric, Result
 from jetbench.report.figures import interval, quantity
@@ -13,12 +13,10 @@ def metric_bar(label: str, name: str, metric: Metric, tone: str = "main") -> Bar
     return Bar(label, 0, metric.value, figure, tone, interval(metric), metric.low, metric.high)
 
 
-def metric_bars(
-    name: str, results: Sequence[Tuple[str, Result]], chosen: Collection[Result] = ()
-) -> List[Bars]:
+def metric_bars(name: str, results: Sequence[Tuple[str, Result]]) -> List[Bars]:
     """Nothing unless two or more of the labelled results have the metric."""
     bars = [
-        metric_bar(label, name, result.metrics[name], "good" if result in chosen else "main")
+        metric_bar(label, name, result.metrics[name])
         for label, result in results
         if name in result.metrics
     ]

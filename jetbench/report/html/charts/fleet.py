@@ -1,0 +1,25 @@
+"""Boards of one kind, side by side."""
+
+from typing import Dict, List
+
+from jetbench.record import Facts, Metric, Record
+from jetbench.report.html.charts.metric_bars import metric_bar
+from jetbench.report.html.charts.titles import metric_title, series_name
+from jetbench.report.html.parts import Bars, Figure
+
+
+def fleet(record: Record) -> List[Figure]:
+    """Odd boards come first, so that a large fleet's page is sure to have room for them."""
+    rows_by_title: Dict[str, List[Facts]] = {}
+    for row in sorted(record.details.get("fleet", ()), key=lambda r: (not r["odd"], -r["value"])):
+        title = f"{metric_title(row['metric'])}: {series_name(row)}, each {row['board_kind']}"
+        rows_by_title.setdefault(title, []).append(row)
+    return [_figure(title, rows) for title, rows in rows_by_title.items()]
+
+
+def _figure(title: str, rows: List[Facts]) -> Figure:
+    bars = [
+        metric_bar(r["board_id"], r["metric"], Metric(r["value"]), "error" if r["odd"] else "main")
+        for r in rows
+    ]
+    return Figure([Bars(title, bars)], legend=[("error", "odd one out")] if rows[0]["odd"] else [])
