@@ -56,7 +56,9 @@ def add_telemetry_option(parser: Any) -> None:
     )
 
 
-def add_timing_options(parser: argparse.ArgumentParser) -> None:
+def add_timing_options(
+    parser: argparse.ArgumentParser, budget_s: float = _DEFAULTS.budget_s
+) -> None:
     group = parser.add_argument_group("measuring")
     group.add_argument(
         "--runs", type=int, metavar="N", help="how many processes (default: as fit the budget)"
@@ -66,7 +68,7 @@ def add_timing_options(parser: argparse.ArgumentParser) -> None:
         dest="budget_s",
         type=float,
         metavar="SECONDS",
-        help=f"the time to fit the repeats into (default: {_DEFAULTS.budget_s})",
+        help=f"the time to fit the repeats into (default: {budget_s})",
     )
     group.add_argument("--cold", action="store_true", help="evict the model from the page cache")
     group.add_argument("--device", choices=("cpu", "gpu"), help="(default: the GPU, if any)")

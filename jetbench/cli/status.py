@@ -13,7 +13,9 @@ PIPE_CLOSED = 141  # As a shell reports SIGPIPE.
 def status_of(record: Record, fail_on: str) -> int:
     if record.details.get("interrupted"):
         return INTERRUPTED
-    if any(result.status == "failed" for result in record.results):
+    # A candidate that fails is one of the things that tuning sets out to learn.
+    needed = record.results[:1] if "tuning" in record.details else record.results
+    if any(result.status == "failed" for result in needed):
         return MEASUREMENT_FAILED
     if record.details.get("verdict") == "slower":
         return FOUND

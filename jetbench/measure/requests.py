@@ -19,6 +19,7 @@ _RUNTIMES = {
     "graph_def": "tf_frozen",
     "tflite": "lite",
     "onnx": "onnx_runtime",
+    "tuned": "tuned",
 }
 VARIANTS = {
     "saved_model": "signature",
@@ -27,6 +28,7 @@ VARIANTS = {
     "graph_def": "frozen-graph",
     "tflite": "tflite",
     "onnx": "onnx",
+    "tuned": "tuned",
 }
 _KERAS_ENDINGS = {"h5": (".h5", ".hdf5"), "keras": (".keras",)}
 _USUAL_CALLS_S = 2.0

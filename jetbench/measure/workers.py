@@ -34,8 +34,8 @@ class Workers:
         environment: Optional[Mapping[str, str]] = None,
     ) -> None:
         self._python = python
-        self._timeout_s = timeout_s
-        self._clock = clock
+        self.timeout_s = timeout_s
+        self.clock = clock
         self._environment = environment
 
     def run(self, label: str, job: str, arguments: Facts) -> Trial:
@@ -47,16 +47,16 @@ class Workers:
         def tick(trial: Trial) -> None:
             nonlocal lowest
             lowest = min(lowest, psutil.virtual_memory().available)
-            self._clock.show(f"{label}: {trial.current_phase}" if trial.current_phase else label)
+            self.clock.show(f"{label}: {trial.current_phase}" if trial.current_phase else label)
 
         trial = run_worker(
             self._python,
             job,
             arguments,
-            self._timeout_s,
+            self.timeout_s,
             environment=self._environment,
             on_tick=tick,
-            on_output=self._clock.observer.output,
+            on_output=self.clock.observer.output,
         )
         trial.reports["memory_drop_mib"] = (before - lowest) / 2**20
         return trial

@@ -1,14 +1,21 @@
 """A model on disk."""
 
 import os
+from pathlib import Path
 from typing import List, NamedTuple, Optional
 
 from jetbench.record import Facts
 
+TUNED_MANIFEST = "tuned.json"
+_PARTS = {
+    "saved_model": ("saved_model.pb*", "variables/*", "assets/**/*"),
+    "tuned": ("model.*", "model/**/*", "engines/*"),
+}
+
 
 class ModelFile(NamedTuple):
     path: str
-    format: str  # saved_model, h5, keras, graph_def, tflite or onnx
+    format: str  # saved_model, h5, keras, graph_def, tflite, onnx or tuned
     tags: Optional[List[str]] = None  # Of the SavedModel's graph for serving.
 
     @property
@@ -16,14 +23,12 @@ class ModelFile(NamedTuple):
         return os.path.basename(os.path.abspath(self.path))
 
     def files(self) -> List[str]:
-        """What loading reads; a SavedModel's folder may hold other things too."""
-        if self.format != "saved_model":
+        """What loading reads; a model's folder may hold other things too."""
+        patterns = _PARTS.get(self.format)
+        if patterns is None:
             return [self.path]
-        found = [os.path.join(self.path, f"saved_model.{ending}") for ending in ("pb", "pbtxt")]
-        for part in ("variables", "assets"):
-            for folder, _, names in os.walk(os.path.join(self.path, part)):
-                found += (os.path.join(folder, name) for name in names)
-        return sorted(filter(os.path.isfile, found))
+        found = (path for pattern in patterns for path in Path(self.path).glob(pattern))
+        return sorted(str(path) for path in found if path.is_file())
 
     def facts(self) -> Facts:
         size_mib = sum(map(os.path.getsize, self.files())) / 2**20

@@ -8,7 +8,7 @@ from typing import Optional
 from jetbench.errors import InputError
 from jetbench.models import wire
 from jetbench.models.damage import head_of, truncated
-from jetbench.models.model_file import ModelFile
+from jetbench.models.model_file import TUNED_MANIFEST, ModelFile
 from jetbench.models.saved_model import GRAPH_FILES, recognise_folder
 
 _H5_MAGIC = b"\x89HDF\r\n\x1a\n"
@@ -25,6 +25,8 @@ _NOT_MODELS = (
 
 def recognise(path: str) -> ModelFile:
     try:
+        if os.path.isfile(os.path.join(path, TUNED_MANIFEST)):
+            return _tuned_folder(path)
         if os.path.isdir(path):
             return recognise_folder(path)
         if not os.path.exists(path):
@@ -34,6 +36,13 @@ def recognise(path: str) -> ModelFile:
         return ModelFile(path, _file_format(path))
     except OSError as error:
         raise InputError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
+
+
+def _tuned_folder(path: str) -> ModelFile:
+    model = ModelFile(path, "tuned")
+    if not (model.files() and os.path.isfile(os.path.join(path, "load.py"))):
+        raise InputError(f"{path} lacks its model or its load.py. Copy the whole folder again.")
+    return model
 
 
 def _file_format(path: str) -> str:

@@ -13,6 +13,7 @@ _FORMATS = {
     "graph_def": "frozen GraphDef",
     "tflite": "TFLite",
     "onnx": "ONNX",
+    "tuned": "a folder from jetbench tune",
 }
 _LISTED_OPS = 8
 

@@ -1,8 +1,87 @@
-from typing import List
+"""The winner of `jetbench tune`, and all the candidates."""
 
-from jetbench.record import Record
-from jetbench.report.blocks import Block
+import shlex
+from typing import Dict, List
+
+from jetbench.record import Record, Result
+from jetbench.report.blocks import Block, Heading, Table, Text
+from jetbench.report.figures import interval, number, quantity
+
+_COLUMNS = (
+    ("latency_p50_ms", "p50"),
+    ("ready_s", "start-up"),
+    ("peak_rss_mib", "memory"),
+    ("cpu_cores", "cores"),
+    ("energy_per_call_mj", "energy"),
+)
 
 
 def tune_blocks(record: Record) -> List[Block]:
-    return []
+    if "tuning" not in record.details:
+        return []
+    blocks: List[Block] = [Text(_answer(record))]
+    measured = [result for result in record.results if result.metrics]
+    if measured:
+        columns = [c for c in _COLUMNS if any(c[0] in result.metrics for result in measured)]
+        gains = [[r.variant, _speedup(r), _error(r), _device(r), _standing(r)] for r in measured]
+        costs = [[r.variant, *(quantity(n, r.value(n)) for n, _ in columns)] for r in measured]
+        blocks += [
+            Heading(f"Candidates for {record.details['tuning']['goal']}"),
+            Table(["", "speed-up (95%)", "error", "device", ""], gains),
+            Table(["", *(label for _, label in columns)], costs),
+        ]
+    names_by_reason: Dict[str, List[str]] = {}
+    for result in record.results[1:]:
+        if result.reason:
+            names_by_reason.setdefault(result.reason, []).append(result.variant)
+    if names_by_reason:
+        lines = (f"{', '.join(names)}: {reason}" for reason, names in names_by_reason.items())
+        blocks += [Heading("Out of the running"), Text("\n".join(lines))]
+    return blocks
+
+
+def _answer(record: Record) -> str:
+    tuning = record.details["tuning"]
+    if record.details.get("interrupted"):
+        return "Interrupted, so nothing was written. Run the same command to resume."
+    first = record.results[0]
+    if "winner" not in tuning:
+        return f"{first.model} failed, so there is nothing to tune. {first.reason}"
+    usage = f"    python3 {shlex.quote(tuning['out'] + '/load.py')}"
+    if tuning["winner"] == tuning["baseline"]:
+        return (
+            f"Nothing was shown to beat {first.model} as it is ({first.variant}). "
+            f"The folder holds the original, behind the same load.py:\n{usage}"
+        )
+    baseline = next(result for result in record.results if result.variant == tuning["baseline"])
+    now, before = (quantity(tuning["metric"], r.value(tuning["metric"])) for r in (first, baseline))
+    return (
+        f"{first.variant} on the {str(first.device).upper()} wins: {now} against {before} for "
+        f"{baseline.variant}, a speed-up of {_speedup(first)}. Its outputs matched the original's "
+        f"on {tuning['checked_samples']} inputs. To test the result:\n{usage}"
+    )
+
+
+def _speedup(result: Result) -> str:
+    speedup = result.metrics.get("speedup")
+    if speedup is None:
+        return "-"
+    return f"{number(speedup.value)}x" + (f" ({interval(speedup)})" if interval(speedup) else "")
+
+
+def _error(result: Result) -> str:
+    error = result.details.get("accuracy", {}).get("error")
+    return "-" if error is None else f"{error:.1g}"
+
+
+def _device(result: Result) -> str:
+    provider = result.details.get("provider", "").replace("ExecutionProvider", "")
+    return str(provider or str(result.device).upper())
+
+
+def _standing(result: Result) -> str:
+    if result.status != "ok":
+        return "rejected" if "accuracy" in result.details else "failed"
+    if result.details.get("held_back"):
+        return "held back"
+    return "" if result.details.get("finalist") else "screened"

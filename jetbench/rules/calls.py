@@ -49,7 +49,7 @@ def predict_costs_little(record: Record) -> Outcome:
     )
 
 
-@rule("input-shape-guessed", ("load-time",))
+@rule("input-shape-guessed", ("load-time", "tune"))
 def shapes_are_known(record: Record) -> Outcome:
     """No input size had to be guessed."""
     result = headline(record)

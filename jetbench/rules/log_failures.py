@@ -14,7 +14,7 @@ _SHORTAGES = ("gpu-memory-starved", "nvmap-alloc-failure")
 _BLAMES_NUMPY = "openblas-illegal-instruction"
 
 
-@rule("failure-messages", ("doctor", "load-time", "infer", "inspect"))
+@rule("failure-messages", ("doctor", "load-time", "infer", "inspect", "tune"))
 def failures_are_explained(record: Record) -> Outcome:
     """If TensorFlow failed, its output is searched for a known cause."""
     outputs = [record.stack.get("failure_output")] + [
@@ -31,6 +31,11 @@ def failures_are_explained(record: Record) -> Outcome:
         cause._replace(evidence=f"From the output of the process that failed. {cause.evidence}")
         for cause in found.values()
     ]
+
+
+def causes_of_failure(output: str) -> List[str]:
+    """Their ids, for a failure that is no finding in itself."""
+    return [found.id for found in _what_ended(read_text(output), {})]
 
 
 def _what_ended(log: Facts, board: Facts) -> List[Finding]:

@@ -8,7 +8,7 @@ from jetbench.causes import finding
 from jetbench.record import Finding, Record, Result
 from jetbench.rules.registry import Outcome, rule
 
-_RUNNING_A_MODEL = ("load-time", "inspect")
+_RUNNING_A_MODEL = ("load-time", "inspect", "tune")
 _CAUSE_OF_ENDING = {"oom-kill": "oom-kill", "crash": "worker-crashed", "timeout": "worker-timeout"}
 _UNKNOWN_CLASS = re.compile(
     r"(?:Unknown (?:layer|activation function|initializer|regularizer|constraint):"
@@ -19,7 +19,7 @@ _KERAS_OWN = {"Functional", "TFOpLambda", "SlicingOpLambda", "DTypePolicy"}
 
 
 def _failed(record: Record) -> List[Result]:
-    return [result for result in record.results if result.status == "failed"][:1]
+    return [result for result in record.results if "failure" in result.details][:1]
 
 
 @rule("worker-crashed", _RUNNING_A_MODEL)
@@ -58,13 +58,12 @@ def _why_keras_failed(result: Result, record: Record) -> List[Finding]:
 
 
 def _custom_class(name: str, record: Record) -> Finding:
-    command = "load-time" if record.command == "quickstart" else record.command
     path = shlex.quote(record.details["model"]["path"])
     return finding(
         "custom-layer-missing",
         f"The model needs {name}.",
         fix="Name the module or the .py file that defines it:\n"
-        f"    jetbench {command} {path} --import my_layers.py\n"
+        f"    jetbench load-time {path} --import my_layers.py\n"
         "In your own program, pass it to load_model in custom_objects.",
     )
 

@@ -10,13 +10,17 @@ from .load_split import LoadSplit
 from .memory import peak_rss_mib
 from .protobuf_time import ProtobufTime
 from .runtimes.base import BadInput, BaseModel
-from .user_code import import_user_modules
+from .runtimes.user_code import import_user_modules
+from .tuned import tuned_model_class
 
 
 def load_model(request: Dict[str, Any], channel: Channel, protobuf: ProtobufTime) -> BaseModel:
     """`request` has `path`, `runtime`, `imports` and the runtime's `settings`."""
     with channel.phase("import"):
-        model_class = import_runtime(request["runtime"]).Model
+        if request["runtime"] == "tuned":
+            model_class = tuned_model_class(request["path"])
+        else:
+            model_class = import_runtime(request["runtime"]).Model
         custom_objects = import_user_modules(request["imports"])
     settings = {**request["settings"], "custom_objects": custom_objects}
     with channel.phase("device"):

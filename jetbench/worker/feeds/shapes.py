@@ -1,6 +1,6 @@
 """Decides each input's shape from the signature, --shape and --batch."""
 
-from typing import Dict, List, Optional, Sequence, Set
+from typing import Any, Dict, List, Optional, Sequence, Set
 
 from ..runtimes.base import Arrays, BadInput, Spec
 

@@ -1,20 +1,19 @@
 """Describes a model and its graph. A SavedModel is only parsed, which is quick and runs no code."""
 
 import importlib
-import os
 from typing import Any, Dict, List
 
 from ..channel import Channel
 from ..load_failures import explained_load_failures, keras_versions
 from ..protobuf_time import ProtobufTime
 from ..runtimes.base import Spec, choose_signature
+from ..runtimes.user_code import import_user_modules
 from ..startup import import_runtime, load_model
-from ..user_code import import_user_modules
 
 
 def run(arguments: Dict[str, Any], channel: Channel) -> None:
     request = arguments["model"]
-    if os.path.isdir(request["path"]):
+    if request["runtime"] in ("tf_signature", "tf_session"):
         with channel.phase("import"):
             import_runtime(request["runtime"])
             import_user_modules(request["imports"])

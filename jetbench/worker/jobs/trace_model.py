@@ -11,6 +11,7 @@ from typing import Any, Dict, List, Tuple
 import tensorflow as tf
 
 from ..channel import Channel
+from ..converters.serving import save_serving
 from ..feeds import build_feeds
 from ..graph import facts_of_loaded
 from ..protobuf_time import ProtobufTime
@@ -21,9 +22,19 @@ from ..startup import load_model
 _WARM_UP_CALLS = 3
 _TRACED_CALLS = 5
 _LISTED_NODES = 10
-_BOOKKEEPING = {"NoOp", "Const", "Identity", "ReadVariableOp", "VarHandleOp", "_Arg", "_Retval"}
+_BOOKKEEPING = {
+    "NoOp",
+    "Const",
+    "Identity",
+    "IdentityN",
+    "ReadVariableOp",
+    "VarHandleOp",
+    "_Arg",
+    "_Retval",
+}
 # These last as long as what they wait for or call, which is traced too.
 _WAITING = re.compile("_(Host)?(Send|Recv)|(Stateful)?PartitionedCall|(Stateless)?(While|If|Case)$")
+_CALLS = re.compile(r"(Stateful)?PartitionedCall(_\d+)?/")
 _POSTPROCESSING = re.compile("postprocess|non_?max_?suppression", re.IGNORECASE)
 
 
@@ -42,17 +53,11 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
 
 def _in_a_session(model: Any, feed: Arrays, settings: Any, scratch: str) -> Tuple[Any, Arrays]:
     """Through a SavedModel of the one function, which unlike freezing keeps control flow."""
-    specs = [tf.TensorSpec(s.shape, s.dtype, f"input{i}") for i, s in enumerate(model.inputs)]
-    function = tf.function(model.function.python_function).get_concrete_function(*specs)
-    holder = tf.Module()
-    holder.weights = list(function.variables)
-    if isinstance(model.keras, tf.Module) and len(function.captured_inputs) > len(holder.weights):
-        holder.keras = model.keras  # Slower to save, but it owns the lookup tables.
     path = os.path.join(scratch, "traced")
-    tf.saved_model.save(holder, path, signatures=function)
+    tensors = {side: [s._asdict() for s in getattr(model, side)] for side in ("inputs", "outputs")}
+    inner = save_serving(model.on_tensors, model.keras, tensors, path)["inputs"]
     tf_session.Model.start_device(settings)
-    renamed = {spec.name: feed[own.name] for spec, own in zip(specs, model.inputs)}
-    return tf_session.Model(path, {}), renamed
+    return tf_session.Model(path, {}), {inner[name]: array for name, array in feed.items()}
 
 
 def _trace(model: Any, feed: Arrays) -> Dict[Tuple[str, str, str], float]:
@@ -77,7 +82,7 @@ def _trace(model: Any, feed: Arrays) -> Dict[Tuple[str, str, str], float]:
 
 def _summary(costs: Dict[Tuple[str, str, str], float]) -> Dict[str, Any]:
     nodes = [
-        {"node": name.replace("StatefulPartitionedCall/", ""), "op": op, "device": kind, "ms": ms}
+        {"node": _CALLS.sub("", name), "op": op, "device": kind, "ms": ms}
         for (name, op, kind), ms in sorted(costs.items(), key=lambda item: -item[1])
     ]
     ops: Dict[Any, Dict[str, Any]] = {}

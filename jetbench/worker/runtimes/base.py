@@ -38,6 +38,10 @@ class BaseModel:
     def start_device(cls, settings: Settings) -> None:
         """Do the set-up that any model would need, so that it is not counted as loading."""
 
+    @classmethod
+    def tensorrt_version(cls) -> Optional[str]:
+        """That of the library which this runtime's engines would run on."""
+
     def __init__(self, path: str, settings: Settings) -> None:
         raise NotImplementedError
 

@@ -34,7 +34,7 @@ class Model(BaseModel):
         self._interpreter.allocate_tensors()
         inputs = self._interpreter.get_input_details()
         outputs = self._interpreter.get_output_details()
-        names = self._signature_names(settings)
+        names = {} if settings.get("tensor_names") else self._signature_names(settings)
         self.inputs = [_spec(tensor, names.get("inputs", {})) for tensor in inputs]
         self.outputs = [_spec(tensor, names.get("outputs", {})) for tensor in outputs]
         self._input_index = _indices(self.inputs, inputs)
@@ -64,6 +64,7 @@ class Model(BaseModel):
             self._shapes.update(resized)
         for name, array in feed.items():
             interpreter.set_tensor(self._input_index[name], array)
+        interpreter.reset_all_variables()  # A fused LSTM would remember the last call.
         interpreter.invoke()
         return {name: interpreter.get_tensor(index) for name, index in self._output_index.items()}
 

@@ -1,6 +1,9 @@
 """An ONNX file on ONNX Runtime."""
 
-from typing import Any
+import ctypes
+import ctypes.util
+import os
+from typing import Any, List, Optional
 
 import onnxruntime
 from onnxruntime.capi import onnxruntime_pybind11_state as errors
@@ -9,26 +12,51 @@ from .base import Arrays, BaseModel, Settings, Spec
 
 _CPU = "CPUExecutionProvider"
 _CUDA = "CUDAExecutionProvider"
+_TENSORRT = "TensorrtExecutionProvider"
 _NUMPY_NAMES = {"float": "float32", "double": "float64"}
 
 
 class Model(BaseModel):
     input_errors = (errors.InvalidArgument, errors.Fail, errors.RuntimeException)
 
+    @classmethod
+    def tensorrt_version(cls) -> Optional[str]:
+        library = ctypes.util.find_library("nvinfer")
+        return str(ctypes.CDLL(library).getInferLibVersion()) if library else None
+
     def __init__(self, path: str, settings: Settings) -> None:
-        use_gpu = settings.get("device") != "cpu" and _CUDA in onnxruntime.get_available_providers()
-        self._session = onnxruntime.InferenceSession(path, providers=[_CUDA, _CPU][not use_gpu :])
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = settings.get("threads") or 0
+        self._session = onnxruntime.InferenceSession(path, options, _providers(path, settings))
+        self._session.disable_fallback()
         # A provider whose libraries fail to load is dropped with only a warning.
         self.provider = self._session.get_providers()[0]
         self.device = "cpu" if self.provider == _CPU else "gpu"
         if settings.get("device") == "gpu" and self.device != "gpu":
-            raise RuntimeError("ONNX Runtime has no working CUDA provider in this interpreter.")
+            raise RuntimeError("ONNX Runtime has no working GPU provider in this interpreter.")
+        if settings.get("tensorrt") and self.provider != _TENSORRT:
+            raise RuntimeError(f"ONNX Runtime could not start TensorRT, only {self.provider}.")
         self.inputs = [_spec(value) for value in self._session.get_inputs()]
         self.outputs = [_spec(value) for value in self._session.get_outputs()]
 
     def __call__(self, feed: Arrays) -> Arrays:
         results = self._session.run(None, feed)
         return {spec.name: result for spec, result in zip(self.outputs, results)}
+
+
+def _providers(path: str, settings: Settings) -> List[Any]:
+    available = onnxruntime.get_available_providers()
+    if settings.get("device") == "cpu" or _CUDA not in available:
+        return [_CPU]
+    if not settings.get("tensorrt") or _TENSORRT not in available:
+        return [_CUDA, _CPU]
+    tensorrt = {
+        "trt_fp16_enable": "True",
+        "trt_max_workspace_size": str(settings["workspace_bytes"]),
+        "trt_engine_cache_enable": "True",
+        "trt_engine_cache_path": os.path.join(os.path.dirname(path), "engines"),
+    }
+    return [(_TENSORRT, tensorrt), _CUDA, _CPU]
 
 
 def _spec(value: Any) -> Spec:

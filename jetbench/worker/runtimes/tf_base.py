@@ -1,10 +1,15 @@
 """What the TensorFlow loaders share."""
 
+import contextlib
+import os
 from typing import Any
 
 import tensorflow as tf
 
 from .base import BaseModel, Settings, Spec
+
+# Otherwise TensorFlow takes nearly all the memory that a Jetson's CPU also needs.
+os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
 
 
 class TensorFlowModel(BaseModel):
@@ -13,16 +18,20 @@ class TensorFlowModel(BaseModel):
     @classmethod
     def start_device(cls, settings: Settings) -> None:
         config = tf.config.experimental
-        if settings.get("device") == "cpu":
-            config.set_visible_devices([], "GPU")
+        # Each raises if the program has already started TensorFlow, whose choices then stand.
+        with contextlib.suppress(RuntimeError):
+            if settings.get("device") == "cpu":
+                config.set_visible_devices([], "GPU")
+            if settings.get("threads"):
+                tf.config.threading.set_intra_op_parallelism_threads(settings["threads"])
         gpus = config.get_visible_devices("GPU")
         if settings.get("device") == "gpu" and not gpus:
             raise RuntimeError("TensorFlow sees no GPU. Run `jetbench doctor` to find out why.")
         cls.device = "gpu" if gpus else "cpu"
-        cls.create_context()
+        cls.create_context(settings)
 
-    @staticmethod
-    def create_context() -> None:
+    @classmethod
+    def create_context(cls, settings: Settings) -> None:
         """TensorFlow starts its devices at the first op."""
         tf.add(tf.constant(1.0), 1.0).numpy()
 

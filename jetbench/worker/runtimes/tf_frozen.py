@@ -1,6 +1,6 @@
 """A frozen GraphDef."""
 
-from typing import Any, Dict, List
+from typing import Any, Dict, Iterable, List
 
 import tensorflow as tf
 
@@ -16,16 +16,26 @@ class Model(SessionModel):
         graph_def = read_graph(path)
         tf.import_graph_def(graph_def, name="")
         self.fetches = self._tensors(output_names(graph_def, settings))
-        needed = tf.compat.v1.graph_util.extract_sub_graph(
-            graph_def, [tensor.op.name for tensor in self.fetches.values()]
-        )
-        self.feeds = self._tensors([node.name for node in needed.node if node.op == "Placeholder"])
+        self.feeds = self._tensors(settings.get("inputs") or _placeholders(self.fetches.values()))
 
     def _tensors(self, names: List[str]) -> Dict[str, Any]:
         graph = self.session.graph
-        return {
-            name: graph.get_tensor_by_name(name if ":" in name else f"{name}:0") for name in names
-        }
+        return {name: graph.get_tensor_by_name(tensor_name(name)) for name in names}
+
+
+def tensor_name(name: str) -> str:
+    return name if ":" in name else f"{name}:0"
+
+
+def _placeholders(outputs: Iterable[Any]) -> List[str]:
+    """Those that the outputs depend on."""
+    needed = {tensor.op for tensor in outputs}
+    waiting = list(needed)
+    for op in waiting:
+        fresh = {*(tensor.op for tensor in op.inputs), *op.control_inputs} - needed
+        needed |= fresh
+        waiting += fresh
+    return [op.name for op in needed if op.type == "Placeholder"]
 
 
 def read_graph(path: str) -> Any:

@@ -63,21 +63,23 @@ class Model(TensorFlowModel):
     def _ordered(self, feed: Arrays) -> List[Any]:
         return [feed[spec.name] for spec in self.inputs]
 
+    def on_tensors(self, feed: Arrays) -> Arrays:
+        """Untraced, for building into another function."""
+        return dict(self.function.python_function(*self._ordered(feed)))
+
     def __call__(self, feed: Arrays) -> Arrays:
         results = self.function(*map(tf.constant, self._ordered(feed)))
         return {name: to_host(tensor) for name, tensor in results.items()}
 
-    def other_call_styles(self) -> Dict[str, Callable[[Arrays], Any]]:
-        def eager(feed: Arrays) -> Any:
-            tensors = [tf.constant(array) for array in self._ordered(feed)]
-            return tf.nest.map_structure(to_host, self.keras(self._packed(tensors), training=False))
+    def other_call_styles(self) -> Dict[str, Callable[[Arrays], Arrays]]:
+        def predict(feed: Arrays) -> Arrays:
+            return self._named(self.keras.predict(self._packed(self._ordered(feed)), verbose=0))
 
-        return {
-            "predict": lambda feed: self.keras.predict(
-                self._packed(self._ordered(feed)), verbose=0
-            ),
-            "predict_on_batch": lambda feed: self.keras.predict_on_batch(
-                self._packed(self._ordered(feed))
-            ),
-            "eager": eager,
-        }
+        def predict_on_batch(feed: Arrays) -> Arrays:
+            return self._named(self.keras.predict_on_batch(self._packed(self._ordered(feed))))
+
+        def eager(feed: Arrays) -> Arrays:
+            results = self.on_tensors({name: tf.constant(array) for name, array in feed.items()})
+            return {name: to_host(tensor) for name, tensor in results.items()}
+
+        return {call.__name__: call for call in (predict, predict_on_batch, eager)}

@@ -17,18 +17,24 @@ class SessionModel(TensorFlowModel):
     fetches: Dict[str, Any]
 
     @classmethod
-    def create_context(cls) -> None:
-        cls._new_session().close()
+    def create_context(cls, settings: Settings) -> None:
+        cls._new_session(settings).close()
 
     @classmethod
-    def _new_session(cls) -> Any:
+    def _new_session(cls, settings: Settings) -> Any:
         config = v1.ConfigProto(allow_soft_placement=True)
+        config.intra_op_parallelism_threads = settings.get("threads") or 0
+        rewrites = config.graph_options.rewrite_options
+        if settings.get("mixed_precision"):
+            rewrites.auto_mixed_precision = rewrites.ON
+        if settings.get("already_optimised"):
+            rewrites.disable_meta_optimizer = True
         if cls.device == "cpu":
             config.device_count["GPU"] = 0
         return v1.Session(graph=tf.Graph(), config=config)
 
     def __init__(self, path: str, settings: Settings) -> None:
-        self.session = self._new_session()
+        self.session = self._new_session(settings)
         with self.session.graph.as_default():
             self.fill(path, settings)
         self.inputs = [spec_of(name, t.dtype, t.shape) for name, t in sorted(self.feeds.items())]

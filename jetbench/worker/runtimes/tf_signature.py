@@ -11,12 +11,14 @@ from .tf_base import TensorFlowModel, spec_of, to_host
 class Model(TensorFlowModel):
     def __init__(self, path: str, settings: Settings) -> None:
         # The signatures hold their variables only weakly.
-        self._loaded = tf.saved_model.load(path, settings.get("tags"))
+        self.loaded = tf.saved_model.load(path, settings.get("tags"))
 
     def bind(self, settings: Settings) -> None:
-        signatures = self._loaded.signatures
+        signatures = self.loaded.signatures
         function = signatures[choose_signature(list(signatures), settings.get("signature"))]
         self._function = function
+        if settings.get("xla"):
+            self._function = tf.function(lambda **feed: function(**feed), jit_compile=True)
         self.inputs = [
             spec_of(name, spec.dtype, spec.shape) for name, spec in _input_specs(function).items()
         ]

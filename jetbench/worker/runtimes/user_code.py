@@ -5,7 +5,7 @@ import os
 import sys
 from typing import Any, Dict, List
 
-from .runtimes.base import BadInput
+from .base import BadInput
 
 
 def import_user_modules(names: List[str]) -> Dict[str, Any]:
@@ -29,7 +29,7 @@ def _imported(given: str) -> Any:
     try:
         return importlib.import_module(name)
     except Exception as error:
-        raise BadInput(f"--import {given} failed: {type(error).__name__}: {error}") from error
+        raise BadInput(f"Importing {given} failed: {type(error).__name__}: {error}") from error
 
 
 def _is_keras_own(value: Any) -> bool:

@@ -1,0 +1,82 @@
+"""Convert a model in many ways, and keep the fastest that gives the same answers.
+Loading a model can run code in it: tune only models that you trust.
+
+examples: jetbench tune saved_model --out fast --input frames/ --install
+          sudo jetbench tune fast --power-modes --max-latency 33
+"""
+
+import argparse
+import functools
+
+from jetbench.api.tuning import tune
+from jetbench.cli.model_options import add_model_options, add_timing_options, run_on_model
+from jetbench.cli.output import add_output_options
+from jetbench.errors import InputError
+from jetbench.tune.options import DEFAULT_BUDGET_S, GOALS, RUNTIMES, TuneOptions
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_model_options(parser)
+    group = parser.add_argument_group("tuning")
+    group.add_argument("--out", metavar="DIR", help="the folder for the result")
+    group.add_argument("--goal", choices=GOALS, help="(default: latency)")
+    group.add_argument(
+        "--runtime",
+        dest="runtimes",
+        type=lambda text: [name.strip().lower() for name in text.split(",")],
+        metavar=",".join(RUNTIMES),
+        help="the runtimes to try (default: all)",
+    )
+    group.add_argument(
+        "--install", action="store_true", help="fetch missing converters into a private folder"
+    )
+    group = parser.add_argument_group("accuracy")
+    group.add_argument(
+        "--tolerance",
+        type=float,
+        metavar="SHARE",
+        help="the error allowed, as a share of how much an output varies between inputs",
+    )
+    group.add_argument(
+        "--allow-reduced-precision",
+        action="store_true",
+        help="let FP16 and INT8 win on generated inputs",
+    )
+    group.add_argument(
+        "--score-threshold",
+        type=float,
+        metavar="SCORE",
+        help=f"compare a detector's boxes from this score (default: {TuneOptions().score_threshold})",
+    )
+    group.add_argument(
+        "--compare-with",
+        dest="comparison",
+        metavar="FILE.py",
+        help="your own gate: a file that defines compare(expected, actual)",
+    )
+    group = parser.add_argument_group("power modes (changes the board while it runs; needs root)")
+    group.add_argument(
+        "--power-modes", action="store_true", help="measure the model in each mode instead"
+    )
+    group.add_argument(
+        "--max-latency", type=float, metavar="MS", help="choose the most frugal mode within this"
+    )
+    add_timing_options(parser, DEFAULT_BUDGET_S)
+    add_output_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    given = vars(arguments)
+    options = {name: given[name] for name in TuneOptions._fields if given[name] is not None}
+    if arguments.power_modes:
+        from jetbench.api.fixing import tune_power_modes
+
+        if arguments.out:
+            raise InputError("--power-modes writes no model. Tune first, then give it the folder.")
+        modes = functools.partial(tune_power_modes, max_latency_ms=arguments.max_latency)
+        return run_on_model(modes, arguments)
+    if arguments.max_latency is not None:
+        raise InputError("--max-latency goes with --power-modes.")
+    if not arguments.out:
+        raise InputError("Name the folder for the result, as in --out fast.")
+    return run_on_model(functools.partial(tune, out=arguments.out, **options), arguments)

@@ -1,0 +1,1 @@
+"""Finds the fastest form of a model that gives the same answers."""

@@ -1,0 +1,69 @@
+"""--out: it is only ever replaced whole, and only if jetbench wrote all that is in it."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+from typing import Set
+
+from jetbench.errors import InputError
+from jetbench.models import ModelFile
+from jetbench.models.model_file import TUNED_MANIFEST
+
+RECORD_FILE = "record.json"
+
+
+def checked_destination(given: str, model: ModelFile) -> Path:
+    out, source = Path(given).resolve(), Path(model.path).resolve()
+    if out == source or out in source.parents or source in out.parents:
+        raise InputError(f"--out {given} overlaps the model. Name a new folder beside it.")
+    if os.path.ismount(out) or out == Path.cwd() or out in Path.cwd().parents:
+        raise InputError(
+            f"--out {given} is in use and cannot be replaced. Name a folder inside it."
+        )
+    _require_ours(out)
+    return out
+
+
+def publish(candidate_folder: Path, record_json: str, out: Path, staging: Path) -> None:
+    """`staging` is a new path on the same file system."""
+    shutil.rmtree(staging, ignore_errors=True)
+    draft = staging / "new"
+    shutil.copytree(candidate_folder, draft, ignore=shutil.ignore_patterns("__pycache__"))
+    (draft / RECORD_FILE).write_text(record_json)
+    manifest = json.loads((draft / TUNED_MANIFEST).read_text())
+    manifest["files"] = sorted(_files_in(draft))
+    (draft / TUNED_MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
+    for name in manifest["files"]:  # A power cut must not leave the new name on empty files.
+        with open(draft / name, "rb") as file:
+            os.fsync(file.fileno())
+    _require_ours(out)
+    if out.exists():
+        out.rename(staging / "old")
+    draft.rename(out)
+
+
+def _require_ours(out: Path) -> None:
+    if not out.exists():
+        return
+    if not out.is_dir():
+        raise InputError(f"--out {out} is a file. Name a new folder.")
+    try:
+        ours = set(json.loads((out / TUNED_MANIFEST).read_text())["files"])
+    except (OSError, ValueError, LookupError, TypeError):
+        ours = set()
+    foreign = _files_in(out) - ours if ours else set(os.listdir(out))
+    if foreign:
+        raise InputError(
+            f"--out {out} holds {min(foreign)}, which jetbench did not write. "
+            "Name a new folder, or empty this one."
+        )
+
+
+def _files_in(folder: Path) -> Set[str]:
+    paths = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
+    return {
+        str(p.relative_to(folder))
+        for p in paths
+        if "__pycache__" not in p.relative_to(folder).parts
+    }

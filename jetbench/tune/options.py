@@ -1,0 +1,57 @@
+"""What the user asked of tuning, beyond the measuring settings. docs/api.md describes each."""
+
+import os
+from typing import NamedTuple, Optional, Sequence
+
+from jetbench.errors import InputError
+from jetbench.record import Facts
+
+RUNTIMES = ("tensorflow", "tflite", "onnx", "tensorrt")
+DEFAULT_BUDGET_S = 1800  # Building one TensorRT engine can take ten minutes on a Nano.
+
+
+class Goal(NamedTuple):
+    metric: str
+    more_is_better: bool = False
+
+    def cost(self, figures: Facts, device: Optional[str]) -> Optional[float]:
+        """Lower is better. None if this process did not measure it."""
+        value = figures.get(self.metric)
+        if value and self.metric == "peak_rss_mib" and device == "gpu":  # RSS can miss the GPU's.
+            value = max(value, figures["memory_drop_mib"])
+        return 1 / value if value and self.more_is_better else value
+
+
+GOALS = {
+    "latency": Goal("latency_p50_ms"),
+    "startup": Goal("ready_s"),
+    "throughput": Goal("throughput_per_s", more_is_better=True),
+    "memory": Goal("peak_rss_mib"),
+    "energy": Goal("energy_per_call_mj"),
+}
+
+
+class TuneOptions(NamedTuple):
+    goal: str = "latency"
+    runtimes: Sequence[str] = RUNTIMES
+    install: bool = False
+    tolerance: Optional[float] = None
+    allow_reduced_precision: bool = False
+    score_threshold: float = 0.3
+    comparison: Optional[str] = None
+
+    def checked(self) -> "TuneOptions":
+        if self.goal not in GOALS:
+            raise InputError(f"The goal is one of {', '.join(GOALS)}, not {self.goal!r}.")
+        for runtime in self.runtimes or [""]:
+            if runtime not in RUNTIMES:
+                raise InputError(f"A runtime is one of {', '.join(RUNTIMES)}, not {runtime!r}.")
+        if self.tolerance is not None and not 0 <= self.tolerance < 1:
+            raise InputError(f"The tolerance must be from 0 to below 1, not {self.tolerance}.")
+        if not 0 < self.score_threshold <= 1:
+            raise InputError("The score threshold must be above 0 and at most 1.")
+        if self.comparison and not (
+            self.comparison.endswith(".py") and os.path.isfile(self.comparison)
+        ):
+            raise InputError(f"The comparison {self.comparison} is not a .py file that exists.")
+        return self

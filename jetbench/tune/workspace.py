@@ -1,0 +1,55 @@
+"""The folder beside --out in which tuning works. It outlives an interruption, for resuming."""
+
+import contextlib
+import fcntl
+import hashlib
+import json
+import os
+import shutil
+from pathlib import Path
+from typing import Any, Callable, Iterator
+
+from jetbench.errors import InputError
+from jetbench.record.files import write_whole
+
+
+class Workspace:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def place(self, *key: object) -> Path:
+        """The folder of one step."""
+        return self.folder / hashlib.sha256(repr(key).encode()).hexdigest()[:12]
+
+    def remembered(self, step: Callable[[Path], Any], *key: object) -> Any:
+        """The step's JSON value. It runs, in an empty folder, unless it has ended before."""
+        place = self.place(*key)
+        memo = place.with_suffix(".json")
+        if not memo.exists():
+            shutil.rmtree(place, ignore_errors=True)
+            place.mkdir()
+            write_whole(str(memo), json.dumps(step(place)))
+        return json.loads(memo.read_text())
+
+
+@contextlib.contextmanager
+def open_workspace(out: Path, identity: object) -> Iterator[Workspace]:
+    """Work left by a run with another `identity` is thrown away."""
+    home = out.with_name(f".{out.name}.jetbench-work")
+    home.mkdir(parents=True, exist_ok=True)
+    lock = os.open(home, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"Another jetbench is tuning into {out}. Wait for it.") from None
+        folder = Workspace(home).place(identity, str(home))
+        for stale in set(home.iterdir()) - {folder}:
+            shutil.rmtree(stale, ignore_errors=True)
+        folder.mkdir(exist_ok=True)
+        yield Workspace(folder)
+    finally:
+        with contextlib.suppress(OSError):  # Unless it holds something to resume from.
+            for empty in (*home.iterdir(), home):
+                empty.rmdir()
+        os.close(lock)

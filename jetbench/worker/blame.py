@@ -1,0 +1,37 @@
+"""Tells a call that failed for its inputs from one that failed for another reason."""
+
+import contextlib
+import re
+from typing import Any, Dict, Iterator, List
+
+from .runtimes.base import BadInput, BaseModel
+
+# TensorFlow raises these as InvalidArgumentError too, though no input is to blame.
+_NOT_ABOUT_INPUTS = re.compile("OpKernel|Cannot assign a device|NodeDef")
+
+
+@contextlib.contextmanager
+def blaming_inputs(model: BaseModel, inputs: List[Dict[str, Any]]) -> Iterator[None]:
+    """Only inputs whose shape or meaning the signature leaves open can be the wrong ones."""
+    try:
+        yield
+    except model.input_errors as error:
+        open_to_doubt = any(
+            None in (each["declared"] or [None]) or not each["dtype"].startswith("float")
+            for each in inputs
+        )
+        if not open_to_doubt or _NOT_ABOUT_INPUTS.search(str(error)):
+            raise
+        given = ", ".join(f"{each['name']}: {each['dtype']}{each['shape']}" for each in inputs)
+        raise BadInput(
+            f"The model rejected the inputs {given}. It said: {_gist(str(error))}\n"
+            "Give the right shape with --shape, or real inputs with --input."
+        ) from error
+
+
+def _gist(message: str) -> str:
+    """TensorFlow buries the reason between stack frames and node names."""
+    noise = re.compile(r"\s|File |\[|Detected at|Graph execution|Node: |Function call|in user code")
+    lines = [line for line in message.strip().splitlines() if line and not noise.match(line)]
+    indented = [line.strip() for line in message.splitlines() if re.search(r"Error: \w", line)]
+    return (indented[-1:] or lines or [message.strip()])[0][:400]

@@ -1,0 +1,7 @@
+"""A module for each form of a model, with `convert(request) -> form`.
+
+A form is {"path", "inputs", "outputs", "settings"}: a file or folder, what the original's inputs
+and outputs are called in it, and the settings that its loader needs. A request has the `source`
+form, a `folder` to write in, the `reference` (its inputs and outputs), the original `model`,
+and the converter's own `options`.
+"""

@@ -1,0 +1,48 @@
+"""A GraphDef with its weights as constants and its functions inlined, which loads in one step."""
+
+import os
+from pathlib import Path
+from typing import Any, Dict
+
+import tensorflow as tf
+from tensorflow.python.framework.convert_to_constants import (
+    convert_variables_to_constants_v2_as_graph,
+)
+from tensorflow.python.grappler import tf_optimizer
+
+# Only passes whose result suits any device and any converter; fusing is left to the loader.
+_PASSES = ["function", "constfold", "arithmetic", "dependency", "constfold", "pruning"]
+
+
+def convert(request: Dict[str, Any]) -> Dict[str, Any]:
+    source = request["source"]
+    loaded = tf.saved_model.load(source["path"])
+    signature = loaded.signatures["serving_default"]
+    frozen, graph_def = convert_variables_to_constants_v2_as_graph(
+        signature, lower_control_flow=False, aggressive_inlining=True
+    )
+    if any(node.op.startswith(("HashTable", "MutableHashTable")) for node in graph_def.node) or any(
+        tensor.dtype == tf.resource for tensor in frozen.inputs
+    ):
+        raise ValueError("The model has state, such as a lookup table, that cannot be frozen.")
+    # Freezing loses the outputs' names, and keeps them in the order of those names.
+    fetches = dict(zip(sorted(signature.structured_outputs), frozen.outputs))
+    outputs = {name: fetches[inner].name for name, inner in source["outputs"].items()}
+    inputs = {name: f"{inner}:0" for name, inner in source["inputs"].items()}
+    path = os.path.join(request["folder"], "model.pb")
+    kept = [*inputs.values(), *outputs.values()]
+    Path(path).write_bytes(_optimised(graph_def, kept).SerializeToString())
+    settings = {"inputs": list(inputs.values()), "outputs": list(outputs.values())}
+    return {"path": path, "inputs": inputs, "outputs": outputs, "settings": settings}
+
+
+def _optimised(graph_def: Any, kept: Any) -> Any:
+    meta_graph = tf.compat.v1.MetaGraphDef(graph_def=graph_def)
+    meta_graph.collection_def["train_op"].node_list.value.extend(kept)
+    config = tf.compat.v1.ConfigProto()
+    config.graph_options.rewrite_options.optimizers.extend(_PASSES)
+    config.graph_options.rewrite_options.min_graph_nodes = -1
+    optimised = tf_optimizer.OptimizeGraph(config, meta_graph)
+    for node in optimised.node:
+        node.attr.pop("_output_shapes", None)  # Much of the graph's text, and inferred anyway.
+    return optimised

@@ -1,0 +1,46 @@
+"""TFLite, with built-in ops only, so that it runs without TensorFlow."""
+
+import os
+from pathlib import Path
+from typing import Any, Dict, Iterator
+
+import tensorflow as tf
+from tensorflow.python.saved_model.loader_impl import parse_saved_model
+
+from ..runtimes.samples import read_samples
+
+
+def convert(request: Dict[str, Any]) -> Dict[str, Any]:
+    source, weights = request["source"], request["options"]["weights"]
+    converter = tf.lite.TFLiteConverter.from_saved_model(source["path"])
+    if weights != "float32":
+        converter.optimizations = [tf.lite.Optimize.DEFAULT]
+    if weights == "float16":
+        converter.target_spec.supported_types = [tf.float16]
+    if request["options"].get("calibrate"):
+        converter.representative_dataset = lambda: _calibration(request)
+    path = os.path.join(request["folder"], "model.tflite")
+    Path(path).write_bytes(converter.convert())
+    # TFLite reorders tensors, but each keeps the name that it had in the SavedModel's graph.
+    signature = _signature(source["path"])
+    return {
+        "path": path,
+        "inputs": {n: signature.inputs[inner].name for n, inner in source["inputs"].items()},
+        "outputs": {n: signature.outputs[inner].name for n, inner in source["outputs"].items()},
+        "settings": {"tensor_names": True},
+    }
+
+
+def _signature(path: str) -> Any:
+    return parse_saved_model(path).meta_graphs[0].signature_def["serving_default"]
+
+
+def _calibration(request: Dict[str, Any]) -> Iterator[Any]:
+    """Lists of arrays, in the order of the float model's inputs."""
+    source = request["source"]
+    float_model = tf.lite.TFLiteConverter.from_saved_model(source["path"]).convert()
+    details = tf.lite.Interpreter(model_content=float_model).get_input_details()
+    tensors = _signature(source["path"]).inputs
+    names = {tensors[inner].name: name for name, inner in source["inputs"].items()}
+    for feed in read_samples(request["calibration"]):
+        yield [feed[names[tensor["name"]]] for tensor in details]

@@ -1,0 +1,29 @@
+"""ONNX, through tf2onnx."""
+
+import os
+from typing import Any, Dict
+
+import onnx
+import tf2onnx
+
+from ..runtimes.tf_frozen import read_graph
+
+_OPSET = 13  # The newest that JetPack 4's TensorRT 8.0 and ONNX Runtime 1.10 both take.
+
+
+def convert(request: Dict[str, Any]) -> Dict[str, Any]:
+    source = request["source"]
+    path = os.path.join(request["folder"], "model.onnx")
+    model, _ = tf2onnx.convert.from_graph_def(
+        read_graph(source["path"]),
+        input_names=list(source["inputs"].values()),
+        output_names=list(source["outputs"].values()),
+        opset=_OPSET,
+        output_path=path,
+    )
+    # tf2onnx leaves an op that it cannot convert as it is, and only logs that.
+    known = {schema.name for schema in onnx.defs.get_all_schemas()}
+    unknown = sorted({node.op_type for node in model.graph.node} - known)
+    if unknown:
+        raise ValueError(f"tf2onnx has no conversion for {', '.join(unknown)}.")
+    return {**source, "path": path, "settings": {}}

@@ -1,0 +1,69 @@
+"""A SavedModel that holds one function with fixed shapes, and only the variables that it reads."""
+
+import os
+from typing import Any, Callable, Dict, Tuple
+
+import tensorflow as tf
+from tensorflow.python.saved_model import load_v1_in_v2
+
+from ..runtimes import tf_frozen, tf_signature
+from ..runtimes.base import Arrays, choose_signature
+from ..runtimes.user_code import import_user_modules
+from ..startup import import_runtime
+
+Function = Callable[[Arrays], Arrays]
+
+
+def convert(request: Dict[str, Any]) -> Dict[str, Any]:
+    function, owner = _original(request["model"], request["reference"])
+    path = os.path.join(request["folder"], "model")
+    names = save_serving(function, owner, request["reference"], path)
+    return {"path": path, **names, "settings": {}}
+
+
+def save_serving(function: Function, owner: Any, tensors: Any, path: str) -> Dict[str, Any]:
+    """Inside, tensors get plain names in their order, which no converter mangles."""
+    inputs = {each["name"]: f"input{n:03}" for n, each in enumerate(tensors["inputs"])}
+    outputs = {each["name"]: f"output{n:03}" for n, each in enumerate(tensors["outputs"])}
+
+    def serve(*values: Any) -> Arrays:
+        results = function(dict(zip(inputs, values)))
+        return {inner: results[name] for name, inner in outputs.items()}
+
+    specs = [tf.TensorSpec(t["shape"], t["dtype"], inputs[t["name"]]) for t in tensors["inputs"]]
+    traced = tf.function(serve).get_concrete_function(*specs)
+    holder = tf.Module()
+    holder.weights = list(traced.variables)
+    resources = [tensor for tensor in traced.captured_inputs if tensor.dtype == tf.resource]
+    if len(resources) > len(holder.weights):
+        holder.owner = owner  # Slower to save and load, but it has the lookup tables.
+    tf.saved_model.save(holder, path, signatures=traced)
+    return {"inputs": inputs, "outputs": outputs}
+
+
+def _original(model: Dict[str, Any], reference: Dict[str, Any]) -> Tuple[Function, Any]:
+    """A function on tensors, and what owns its state."""
+    path = model["path"]
+    settings = {**model["settings"], "custom_objects": import_user_modules(model["imports"])}
+    if model["runtime"] == "tf_keras":
+        keras = import_runtime("tf_keras").Model(path, settings)
+        keras.bind(settings)
+        return keras.on_tensors, keras.keras
+    if model["runtime"] == "tf_frozen":
+        return _imported_graph(path, reference), None
+    if model["runtime"] == "tf_session":
+        loaded = load_v1_in_v2.load(path, settings["tags"])
+    else:
+        loaded = tf_signature.Model(path, settings).loaded
+    signature = loaded.signatures[choose_signature(list(loaded.signatures), settings["signature"])]
+    return lambda feed: signature(**feed), loaded
+
+
+def _imported_graph(path: str, reference: Dict[str, Any]) -> Function:
+    graph_def = tf_frozen.read_graph(path)
+    wrapped = tf.compat.v1.wrap_function(lambda: tf.import_graph_def(graph_def, name=""), [])
+    inputs, outputs = ([t["name"] for t in reference[side]] for side in ("inputs", "outputs"))
+    pruned = wrapped.prune(
+        *([tf_frozen.tensor_name(n) for n in side] for side in (inputs, outputs))
+    )
+    return lambda feed: dict(zip(outputs, pruned(*(feed[name] for name in inputs))))

@@ -1,0 +1,70 @@
+"""Runs the original model on several inputs, and stores what candidates must reproduce."""
+
+import os
+from typing import Any, Dict, List
+
+import numpy as np
+
+from ..blame import blaming_inputs
+from ..channel import Channel
+from ..feeds import build_feeds
+from ..feeds.varied import varied
+from ..gate import users_comparison
+from ..protobuf_time import ProtobufTime
+from ..runtimes.accuracy import compare
+from ..runtimes.base import Arrays, BadInput
+from ..runtimes.samples import save_samples
+from ..startup import load_model
+
+_GENERATED_SAMPLES = 8
+_CHECKED_SAMPLES = 16
+
+
+def run(arguments: Dict[str, Any], channel: Channel) -> None:
+    model = load_model(arguments["model"], channel, ProtobufTime())
+    gate = arguments["gate"]
+    if gate["comparison"]:
+        users_comparison(gate["comparison"])
+    cycle, facts = build_feeds(model.inputs, arguments["inputs"])
+    feeds = cycle[:: -(-len(cycle) // _CHECKED_SAMPLES)]
+    if len(feeds) < 2:  # One input cannot show that the outputs depend on it.
+        feeds += varied(cycle[0], list(cycle[0]), _GENERATED_SAMPLES - 1)
+    with blaming_inputs(model, facts["inputs"]), channel.phase("reference"):
+        outputs = [_dense(model(feed)) for feed in feeds]
+    for name, samples in (("inputs", feeds), ("expected", outputs), ("calibration", cycle)):
+        save_samples(os.path.join(arguments["folder"], f"{name}.npz"), samples)
+    itself = compare(outputs, outputs, gate["tolerance"], gate["score_threshold"])
+    channel.report(
+        reference={
+            **facts,
+            "outputs": _described(outputs),
+            "checked_samples": len(feeds),
+            "doubt": f"{itself.output} {itself.problem}"
+            if itself.problem
+            else itself.proves_nothing,
+            "device": model.device,
+        }
+    )
+
+
+def _dense(outputs: Arrays) -> Arrays:
+    if not outputs:
+        raise BadInput("The model has no outputs, so there is nothing to compare.")
+    for name, value in outputs.items():
+        if isinstance(value, list):
+            raise BadInput(f"The output {name} is sparse or ragged. Export it as dense tensors.")
+    return {name: np.asarray(value) for name, value in outputs.items()}
+
+
+def _described(outputs: List[Arrays]) -> List[Dict[str, Any]]:
+    return [
+        {
+            "name": name,
+            "dtype": "string" if array.dtype.kind in "OSU" else array.dtype.name,
+            "shape": [
+                size if all(each[name].shape[axis] == size for each in outputs) else None
+                for axis, size in enumerate(array.shape)
+            ],
+        }
+        for name, array in sorted(outputs[0].items())
+    ]

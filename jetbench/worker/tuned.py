@@ -1,0 +1,33 @@
+"""Runs a folder that `jetbench tune` wrote, through that folder's own load.py."""
+
+import importlib.util
+import os
+from typing import Any
+
+from .runtimes.base import BadInput, Settings, Spec
+
+
+def tuned_model_class(folder: str) -> Any:
+    """With its runtime imported, and in the shape of runtimes/base.py's BaseModel."""
+    location = importlib.util.spec_from_file_location("_tuned", os.path.join(folder, "load.py"))
+    assert location and location.loader
+    module: Any = importlib.util.module_from_spec(location)
+    location.loader.exec_module(module)
+    module.Model.import_runtime()
+
+    class TunedModel(module.Model):
+        input_errors = ()  # Its inputs have fixed shapes.
+
+        @classmethod
+        def start_device(cls, settings: Settings) -> None:
+            if settings.get("device") not in (None, module.TUNED["device"]):
+                raise BadInput(f"{folder} was tuned for the {module.TUNED['device'].upper()}.")
+            super().start_device()
+
+        def bind(self, settings: Settings) -> None:
+            self.inputs, self.outputs = (
+                [Spec(each["name"], each["dtype"], each["shape"]) for each in module.TUNED[side]]
+                for side in ("inputs", "outputs")
+            )
+
+    return TunedModel
