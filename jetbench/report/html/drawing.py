@@ -51,6 +51,8 @@ def draw_plot(plot: Plot) -> Dict[str, Any]:
         left, top = place(band.start, plot.y.high if band.top is None else band.top)
         right, bottom = place(band.end, plot.y.low)
         width, height = round(right - left, 1), round(bottom - top, 1)
+        if band.end > band.start:
+            width = max(width, 0.5)  # A very short phase is still a band, not a rule.
         bands.append({"band": band, "x": left, "y": top, "width": width, "height": height})
         if not width or width >= len(band.label) * _LETTER_WIDTH * 0.8:
             labels.add(band.label, (left + right) / 2, [_TOP - 6])

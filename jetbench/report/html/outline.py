@@ -1,6 +1,6 @@
 """The order of a record on the page: the answer, the findings, then the evidence and charts."""
 
-from typing import Dict, List, Sequence
+from typing import List, Sequence
 
 from jetbench.record import Finding, Record
 from jetbench.report.blocks import Block, Heading, Table
@@ -15,23 +15,26 @@ _COST = "A cost is what the cause was measured to add to one start and 1000 call
 def outline(record: Record) -> List[Part]:
     """What comes before the first heading is the answer."""
     blocks = [block for block in document(record) if not isinstance(block, Finding)]
-    answer_end = next((n for n, b in enumerate(blocks) if isinstance(b, Heading)), len(blocks))
-    kept: List[List[Part]] = [[block] for block in blocks]
-    kept.append([])  # So that charts can follow the last block.
-    before: Dict[int, List[Part]] = {answer_end: _findings(record.findings)}
+    answer_end = [*_headings(blocks), len(blocks)][0]
+    before = {answer_end: _findings(record.findings)}
     for topic in TOPICS:
         figures = _figures(topic, record)
-        if not figures:
-            continue
-        section = topic.section(record)
-        start = _position(section or machine_blocks(record) or unchecked_blocks(record), blocks)
-        for place, block in enumerate(section, start):
-            if isinstance(block, Table):
-                kept[place] = _not_in_bars(block, figures)
-        has_one_heading = sum(isinstance(block, Heading) for block in section) == 1
-        heading: List[Part] = [] if has_one_heading else [Heading(topic.heading)]
-        before.setdefault(max(start + len(section), answer_end), []).extend(heading + figures)
-    return [part for place, parts in enumerate(kept) for part in before.get(place, []) + parts]
+        if figures:
+            section = topic.section(record)
+            start = _position(section or machine_blocks(record) or unchecked_blocks(record), blocks)
+            # After the section's first tables, where its others would bury the charts.
+            end = [*_headings(section)[1:], len(section)][0]
+            joins_it = len(_headings(section)) == 1
+            heading: List[Part] = [] if joins_it else [Heading(topic.heading)]
+            before.setdefault(max(start + end, answer_end), []).extend(heading + figures)
+    parts: List[Part] = []
+    for place in range(len(blocks) + 1):
+        parts += [*before.get(place, []), *blocks[place : place + 1]]
+    return _without_repeats(parts)
+
+
+def _headings(blocks: Sequence[Block]) -> List[int]:
+    return [place for place, block in enumerate(blocks) if isinstance(block, Heading)]
 
 
 def _findings(findings: Sequence[Finding]) -> List[Part]:
@@ -55,15 +58,21 @@ def _figures(topic: Topic, record: Record) -> List[Part]:
     return figures
 
 
-def _not_in_bars(table: Table, figures: Sequence[Part]) -> List[Part]:
-    """The table without the rows that a bar says in full."""
+def _without_repeats(parts: Sequence[Part]) -> List[Part]:
+    """Tables lose the rows that a bar says in full."""
     said = {
         (bar.label, bar.figure, bar.interval)
-        for figure in figures
+        for figure in parts
         if isinstance(figure, Figure)
         for panel in figure.panels
         if isinstance(panel, Bars)
         for bar in panel.bars
     }
-    rows = [row for row in table.rows if tuple(row) not in said]
-    return [Table(table.header, rows)] if rows else []
+    kept: List[Part] = []
+    for part in parts:
+        if isinstance(part, Table):
+            rows = [row for row in part.rows if tuple(row) not in said]
+            kept += [Table(part.header, rows)] if rows else []
+        else:
+            kept.append(part)
+    return kept

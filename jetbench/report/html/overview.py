@@ -5,10 +5,9 @@ from typing import List, Sequence
 from jetbench.record import Record
 from jetbench.report.blocks import Heading, Table
 from jetbench.report.html.charts.metric_bars import metric_bars
-from jetbench.report.html.charts.titles import charted, tell_apart
+from jetbench.report.html.charts.titles import KEY_METRICS, charted, tell_apart
 from jetbench.report.html.parts import Figure, Part
 
-_COMPARED = ("latency_p50_ms", "load_s", "ready_s", "peak_rss_mib", "energy_per_call_mj")
 _LONGEST_NAME = 120
 
 
@@ -31,7 +30,7 @@ def overview(records: Sequence[Record]) -> List[Part]:
         (f"{n}. {', '.join(filter(None, [_board(records[n - 1]), name])) or result.model}", result)
         for (n, result), name in zip(results, names)
     ]
-    panels = [bars for name in _COMPARED for bars in metric_bars(name, labelled)]
+    panels = [bars for name in KEY_METRICS for bars in metric_bars(name, labelled)]
     caption = (
         "These ran at different times, so the intervals leave out what changed in between. "
         "For a verdict, use jetbench compare."

@@ -1,8 +1,9 @@
 """Fills the templates, within the page's size."""
 
+import contextlib
 import os
 import re
-from typing import Any, List, Sequence
+from typing import Any, Iterator, List, Sequence
 
 import jinja2
 from markupsafe import Markup
@@ -31,25 +32,27 @@ def render_page(records: Sequence[Record]) -> str:
     body = templates.get_template("parts.html")
     shown, left = [], _RECORDS_BYTES
     for number, record in enumerate(records[:_MOST_RECORDS_IN_FULL], 1):
-        try:
+        with _blaming(f"Record {number} ({record.command}, {record.started})"):
             html = _fitted(body, outline(record), _RECORDS_BYTES)
-        except ODD_DETAILS as error:
-            raise InputError(
-                f"Record {number} ({record.command}, {record.started}) cannot be shown, since a "
-                f"detail is missing or of the wrong type: {error!r}. Was it edited?"
-            ) from error
         left -= _size(html)
         if left < 0:
             break
         name = name_of(record)
         shown.append({"record": record, "name": name, "tone": _tone(record), "html": html})
-    several = len(records) > 1
-    return templates.get_template("page.html").render(
-        shown=shown,
-        count=len(records),
-        overview=_fitted(body, overview(records), _OVERVIEW_BYTES) if several else "",
-        version=__version__,
-    )
+    with _blaming("One of the records"):
+        side_by_side = _fitted(body, overview(records), _OVERVIEW_BYTES) if records[1:] else ""
+    page = templates.get_template("page.html")
+    return page.render(shown=shown, count=len(records), overview=side_by_side, version=__version__)
+
+
+@contextlib.contextmanager
+def _blaming(what: str) -> Iterator[None]:
+    try:
+        yield
+    except ODD_DETAILS as error:
+        raise InputError(
+            f"{what} cannot be shown, since a detail is missing or of the wrong type: {error!r}."
+        ) from error
 
 
 def _fitted(body: jinja2.Template, parts: Sequence[Part], most_bytes: int) -> Markup:

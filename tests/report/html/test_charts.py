@@ -122,6 +122,17 @@ def test_power_modes_are_named_dots_of_latency_against_energy():
     assert [series.tone for series in plot.series] == ["good", "main"]
 
 
+def test_a_name_inside_a_plot_stays_text():
+    record = modes_record(300, 200)
+    for number, mode in enumerate(record.details["power_modes"]):
+        mode.update(id=number, status="ok")
+        mode.setdefault("energy_per_call_mj", None)
+    record.details["power_modes"][0]["name"] = "</text><script>&"
+    panel = Page(record).panel("Energy a call")
+    assert [label.text for label in shapes(panel, "text", "label")] == ["2W", "</text><script>&"]
+    assert len(list(panel.iter("circle"))) == 2
+
+
 def test_power_modes_without_a_power_sensor_show_latency_alone():
     (((panel,), _, _),) = power_modes(modes_record(None, None))
     assert [bar.figure for bar in panel.bars] == ["10.0 ms", "20.0 ms"]
@@ -142,7 +153,7 @@ def test_a_comparison_shows_each_process_of_each_side():
     assert [s.points for s in figure.panels[0].series] == [[(1, 1), (2, 2)], [(1, 3), (2, 4)]]
 
 
-def history(nights, metric="latency_p50_ms"):
+def history(nights):
     def night(n):
         return {"run": n, "started": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(n * 86400))}
 
@@ -152,17 +163,23 @@ def history(nights, metric="latency_p50_ms"):
         "variant": "v",
         "device": "gpu",
         "batch": 1,
-        "metric": metric,
+        "metric": "latency_p50_ms",
         "points": [{**night(n), "value": 5 if n < 7 else 6} for n in range(nights)],
-        "steps": [{**night(7), "ratio": 1.2, "changes": []}],
+        "steps": [
+            {
+                **night(7),
+                "ratio": 1.2,
+                "changes": [{"what": "L4T", "before": "35.4", "after": "35.5"}],
+            }
+        ],
     }
 
 
-@pytest.mark.parametrize("metric, tone", [("load_s", "error"), ("throughput_per_s", "good")])
-def test_a_step_is_marked_on_its_night_as_worse_or_better(metric, tone):
-    (figure,) = trends(Record("history", details={"history": [history(12, metric)]}))
+def test_a_step_is_marked_on_its_night_with_what_changed():
+    (figure,) = trends(Record("run", details={"history": [history(12)]}))
     (rule,) = figure.panels[0].bands
-    assert (rule.start, rule.label, rule.tone) == (7 * 86400, "+20%", tone)
+    assert (rule.start, rule.label, rule.tone) == (7 * 86400, "+20%", "error")
+    assert figure.caption == "1970-01-08: +20%. Changed: L4T, 35.4 to 35.5."
 
 
 def test_ten_thousand_runs_are_thinned_and_say_so():
@@ -180,3 +197,21 @@ def test_the_odd_board_of_a_fleet_comes_first():
     (figure,) = fleet(Record("history", details={"fleet": rows}))
     bars = [(bar.label, bar.tone) for bar in figure.panels[0].bars]
     assert bars == [("b", "error"), ("c", "main"), ("a", "main")]
+
+
+def test_the_history_of_a_large_fleet_fits_and_keeps_its_charts():
+    trend = history(100)
+    boards = [f"board {n}" for n in range(400)]
+    details = {
+        "store": "history.sqlite",
+        "runs": [{"run": "r1", "started": "", "board_id": b, "verdict": "same"} for b in boards],
+        "history": [{**trend, "board_id": board} for board in boards],
+        "fleet": [
+            dict(trend, board_id=b, board_kind="Nano", value=5, ratio=1, odd=False, changes=[])
+            for b in boards
+        ],
+    }
+    page = Page(Record("history", details=details))
+    assert len(page.source.encode()) < 2_000_000
+    assert len(page.root.findall(".//svg[@class='plot']")) == 48
+    assert "48 of 400 trends" in page.text and "144 bars" in page.text

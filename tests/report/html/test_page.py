@@ -111,6 +111,13 @@ def test_a_record_without_what_its_command_needs_is_refused_by_number():
         render_html([infer_record(), Record("inspect")])
 
 
+def test_an_odd_record_is_refused_among_others_too():
+    odd = infer_record()
+    odd.results[0].details["power_mode"] = "MAXN"
+    with pytest.raises(InputError, match="One of the records cannot be shown"):
+        render_html([infer_record(), odd])
+
+
 def test_no_records_are_refused():
     with pytest.raises(InputError, match="at least one record"):
         render_html([])

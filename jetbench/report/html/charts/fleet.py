@@ -4,17 +4,22 @@ from typing import Dict, List
 
 from jetbench.record import Facts, Metric, Record
 from jetbench.report.html.charts.metric_bars import metric_bar
-from jetbench.report.html.charts.titles import metric_title, series_name
+from jetbench.report.html.charts.titles import KEY_METRICS, metric_title
 from jetbench.report.html.parts import Bars, Figure
+from jetbench.report.run_section import series_text
 
 
 def fleet(record: Record) -> List[Figure]:
     """Odd boards come first, so that a large fleet's page is sure to have room for them."""
     rows_by_title: Dict[str, List[Facts]] = {}
     for row in sorted(record.details.get("fleet", ()), key=lambda r: (not r["odd"], -r["value"])):
-        title = f"{metric_title(row['metric'])}: {series_name(row)}, each {row['board_kind']}"
+        title = f"{metric_title(row['metric'])}: {series_text(row)}, {row['board_kind']}"
         rows_by_title.setdefault(title, []).append(row)
-    return [_figure(title, rows) for title, rows in rows_by_title.items()]
+    return [
+        _figure(title, rows)
+        for title, rows in rows_by_title.items()
+        if rows[0]["odd"] or rows[0]["metric"] in KEY_METRICS
+    ]
 
 
 def _figure(title: str, rows: List[Facts]) -> Figure:

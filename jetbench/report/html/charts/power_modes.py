@@ -25,7 +25,7 @@ def power_modes(record: Record) -> List[Figure]:
     plot = Plot(
         axis_title(_ENERGY),
         value_axis((mode[_LATENCY] for mode in modes), steps=6),
-        value_axis(mode[_ENERGY] * _HEADROOM for mode in modes),
+        value_axis((mode[_ENERGY] * _HEADROOM for mode in modes), steps=6),
         [Series([(m[_LATENCY], m[_ENERGY])], _tone(m), joined=False, dotted=True) for m in modes],
         labels=[Label(mode[_LATENCY], mode[_ENERGY], mode["name"]) for mode in modes],
         x_title=axis_title(_LATENCY),

@@ -3,15 +3,18 @@
 import itertools
 from typing import List, Sequence, Tuple
 
-from jetbench.record import Facts, Record, Result
+from jetbench.record import Record, Result
 from jetbench.report.figures import unit_of
 from jetbench.rules.measured import headlines
 
-_METRICS = {
+KEY_METRICS = ("latency_p50_ms", "load_s", "ready_s", "peak_rss_mib", "energy_per_call_mj")
+_TITLES = {
     "latency_p50_ms": "Median latency",
     "latency_p90_ms": "p90 latency",
     "latency_p99_ms": "p99 latency",
     "throughput_per_s": "Throughput",
+    "import_s": "Import time",
+    "first_call_s": "First call",
     "load_s": "Load time",
     "ready_s": "Start to first result",
     "peak_rss_mib": "Peak memory",
@@ -27,7 +30,7 @@ _METRICS = {
 
 
 def metric_title(name: str) -> str:
-    return _METRICS.get(name, name)
+    return _TITLES.get(name, name)
 
 
 def axis_title(name: str) -> str:
@@ -44,17 +47,13 @@ def tell_apart(results: Sequence[Result]) -> List[str]:
 
 def charted(record: Record) -> List[Tuple[Result, str]]:
     """The results that get charts of their own, each with the ending for its titles."""
-    results = headlines(record)[: 1 if record.command == "tune" else None]  # Only the winner.
-    return [(each, name and f": {name}") for each, name in zip(results, tell_apart(results))]
+    results = headlines(record)
+    named = [(each, name and f": {name}") for each, name in zip(results, tell_apart(results))]
+    return named[:1] if record.command == "tune" else named  # Only the winner.
 
 
 def _traits(result: Result) -> List[str]:
     batch = f"batch {result.batch}" if result.batch else ""
     side = str(result.details.get("side", ""))
-    return [side, result.model, result.variant, (result.device or "").upper(), batch]
-
-
-def series_name(series: Facts) -> str:
-    """Of an entry in a history or a fleet."""
-    device = str(series["device"]).upper()
-    return f"{series['model']} ({series['variant']}, {device}, batch {series['batch']})"
+    mode = str(result.details.get("power_mode", {}).get("name", ""))
+    return [side, mode, result.model, result.variant, (result.device or "").upper(), batch]

@@ -7,51 +7,56 @@ from typing import List
 from jetbench.record import Facts, Record
 from jetbench.report.html.axes import date_axis, value_axis
 from jetbench.report.html.charts.merging import merged, merging_note
-from jetbench.report.html.charts.titles import axis_title, series_name
+from jetbench.report.html.charts.titles import KEY_METRICS, axis_title
 from jetbench.report.html.parts import Band, Figure, Plot, Series
+from jetbench.report.run_section import change_text, changes_text, series_text
 
 _MOST_TRENDS = 48  # More than anyone scrolls through.
-_MOST_STEPS = 20
+_MOST_STEPS = 8
 _MOST_DOTS = 60
 
 
 def trends(record: Record) -> List[Figure]:
-    """Those with steps come first."""
-    histories = [each for each in record.details.get("history", ()) if len(each["points"]) > 1]
+    """Those with steps, then the key metrics."""
+    histories = [
+        each
+        for each in record.details.get("history", ())
+        if len(each["points"]) > 1 and (each["steps"] or each["metric"] in KEY_METRICS)
+    ]
     histories.sort(key=lambda each: not each["steps"])
-    figures = [_figure(history) for history in histories[:_MOST_TRENDS]]
+    # The section of `history` lists the steps itself.
+    figures = [_figure(each, record.command != "history") for each in histories[:_MOST_TRENDS]]
     if len(histories) > _MOST_TRENDS:
         note = f"These are {_MOST_TRENDS} of {len(histories):,} trends; the saved record has all."
         figures.append(Figure([], note))
     return figures
 
 
-def _figure(history: Facts) -> Figure:
+def _figure(history: Facts, with_changes: bool) -> Figure:
     runs = sorted((_moment(point), point["value"]) for point in history["points"])
-    points = merged(runs)
-    steps = history["steps"][-_MOST_STEPS:]
-    higher_is_worse = history["metric"] != "throughput_per_s"
-    rules = [
-        Band(
-            _moment(step),
-            _moment(step),
-            f"{step['ratio'] - 1:+.0%}",
-            "error" if (step["ratio"] > 1) == higher_is_worse else "good",
-        )
-        for step in steps
-    ]
+    points, steps = merged(runs), history["steps"][-_MOST_STEPS:]
     plot = Plot(
-        f"{axis_title(history['metric'])}: {series_name(history)} on {history['board_id']}",
+        f"{axis_title(history['metric'])}: {series_text(history)} on {history['board_id']}",
         date_axis(runs[0][0], runs[-1][0]),
         value_axis(value for _, value in points),
         [Series(points, dotted=len(points) <= _MOST_DOTS)],
-        rules,
-        height=120,
+        [_rule(step) for step in steps],
+        height=110,
     )
-    caption = merging_note(len(runs))
+    notes = [
+        f"{step['started'][:10]}: {change_text(step['ratio'])}. {changes_text(step['changes'])}"
+        for step in steps
+        if with_changes
+    ]
     if len(steps) < len(history["steps"]):
-        caption += f" The last {len(steps)} of {len(history['steps'])} steps are marked."
-    return Figure([plot], caption)
+        notes.append(f"The last {len(steps)} of {len(history['steps'])} steps are marked.")
+    return Figure([plot], " ".join(notes) + merging_note(len(runs)))
+
+
+def _rule(step: Facts) -> Band:
+    """Lower is better in every metric that has a history."""
+    tone = "error" if step["ratio"] > 1 else "good"
+    return Band(_moment(step), _moment(step), change_text(step["ratio"]), tone)
 
 
 def _moment(point: Facts) -> float:
