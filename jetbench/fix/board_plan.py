@@ -24,13 +24,16 @@ def board_steps(record: Record, root: Root, at_boot: bool) -> List[Step]:
         steps.append(Step(PIN_CLOCKS.id, "Pin the clocks", "sudo jetson_clocks", PIN_CLOCKS, note))
     if at_boot and board["is_jetson"] and not root.exists(boot_unit.UNIT):
         steps.append(_boot_step())
-    if board.get("family") == "nano":
-        steps = [
-            step._replace(note=f"{step.note}\n{NANO_SUPPLY_CAUTION}".strip()) for step in steps
-        ]
     if board["in_container"]:
         steps = [step._replace(change=None, where="host") for step in steps]
     return steps
+
+
+def with_supply_caution(board: Facts, steps: List[Step]) -> List[Step]:
+    """Said once, at the first step that raises a Nano's draw."""
+    if board.get("family") != "nano" or not steps or steps[0].id not in BOARD_FIXES:
+        return steps
+    return [steps[0]._replace(note=f"{steps[0].note}\n{NANO_SUPPLY_CAUTION}".strip()), *steps[1:]]
 
 
 def _mode_step(board: Facts) -> Step:

@@ -5,6 +5,7 @@ from typing import Callable, List, NamedTuple, Sequence
 
 from jetbench.errors import InputError
 from jetbench.fix import board_state, boot_unit, saved_files
+from jetbench.fix.invocation import sudo_fix
 from jetbench.fix.journal import APPLIED, CHANGING, Entry, Journal
 from jetbench.fix.signals import endings_deferred
 from jetbench.fix.tools import ChangeFailed
@@ -69,7 +70,7 @@ def undo(journal: Journal, entries: Sequence[Entry]) -> None:
                 stuck.append(entry.kind)
                 failures.append(f"{entry.id} could not be put back. {error}")
     if failures:
-        again = "The journal keeps the earlier state. To try again: sudo jetbench fix --undo"
+        again = f"The journal keeps the earlier state. To try again: {sudo_fix('--undo')}"
         raise UndoFailed("\n".join([*failures, again]))
 
 

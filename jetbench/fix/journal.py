@@ -5,9 +5,10 @@ import fcntl
 import json
 import os
 import time
-from typing import Iterator, List, NamedTuple, Optional
+from typing import Dict, Iterator, List, NamedTuple, Optional
 
 from jetbench.errors import InputError
+from jetbench.fix.invocation import sudo_fix
 from jetbench.record import Facts
 from jetbench.record.files import write_whole
 
@@ -22,7 +23,7 @@ CHANGING = "changing"  # Being made or undone.
 HELD = "held"  # Meant to last only as long as its command.
 
 # What `before` holds, by the entry's kind.
-_BEFORE = {
+_BEFORE: Dict[str, Facts] = {
     "board": {"mode": (int, type(None)), "clocks": str, "limits": dict},
     "boot": {},
     "files": {"owner": list, "folders": list, "patterns": list, "archive": str, "absent": list},
@@ -150,7 +151,7 @@ def pending_notice() -> Optional[str]:
         return None
     return (
         f"An earlier jetbench command ended before it could put back: {', '.join(unfinished)}. "
-        "To put it back, run: sudo jetbench fix --undo"
+        f"To put it back, run: {sudo_fix('--undo')}"
     )
 
 

@@ -46,13 +46,10 @@ def protobuf_change(fix_id: str, stack: Facts, requirement: str) -> Change:
 
     def install() -> None:
         owner, _, options = _target(stack)
-        quiet = ["--disable-pip-version-check", "--no-cache-dir"]
+        pip = ["-m", "pip", "install", "--disable-pip-version-check", "--no-cache-dir", *options]
         with acting_as(owner):
-            output = _run(
-                python, "-m", "pip", "install", *quiet, *options, *PIP_OPTIONS, requirement
-            )
-        if "Successfully installed" not in output and "ERROR" in output:
-            raise ChangeFailed(f"pip could not install {requirement}." + quoting(output))
+            failure = f"pip could not install {requirement}."
+            output = _run(python, *pip, *PIP_OPTIONS, requirement, failure=failure)
         _verify_protobuf(python, output)
 
     return Change(fix_id, "files", capture, install)
@@ -99,9 +96,9 @@ def _owner(path: str) -> Account:
     return found.st_uid, found.st_gid
 
 
-def _run(python: str, *arguments: str) -> str:
+def _run(python: str, *arguments: str, failure: str = "") -> str:
     with environment(worker_environment(python)):
-        return run_tool([python, "-B", *arguments], _TIMEOUT_S)
+        return run_tool([python, "-B", *arguments], _TIMEOUT_S, failure)
 
 
 def _verify_protobuf(python: str, pip_output: str) -> None:

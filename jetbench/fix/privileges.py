@@ -6,11 +6,11 @@ import pwd
 import sys
 from typing import ContextManager, Dict, Iterator, Mapping, Optional, Tuple
 
+from jetbench.fix.invocation import PACKAGE
 from jetbench.stack.environment import relevant_variables
 
 Account = Tuple[int, int]  # A user id and a group id.
 _ROOT = (0, 0)
-_PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _GIVEN_BY_SUDO = dict(os.environ)
 # What decides which Python is run, and what it and its pip then see.
 _SEARCH_PATHS = ("PATH", "VIRTUAL_ENV", "PYTHONPATH", "PYTHONUSERBASE", "LD_LIBRARY_PATH")
@@ -135,9 +135,9 @@ def _proc(pid: int, name: str) -> str:
 def _hand_back_bytecode(user: Account) -> None:
     """Python compiled jetbench as root, inside the user's clone, before any of it could run."""
     sys.dont_write_bytecode = True
-    if os.stat(_PACKAGE).st_uid != user[0]:
+    if os.stat(PACKAGE).st_uid != user[0]:
         return
-    for folder, _, names in os.walk(_PACKAGE):
+    for folder, _, names in os.walk(PACKAGE):
         if os.path.basename(folder) == "__pycache__":
             for path in [folder, *(os.path.join(folder, name) for name in names)]:
                 if os.lstat(path).st_uid == 0:

@@ -11,8 +11,14 @@ from jetbench.record import Finding, Record
 from jetbench.rules.stack_context import has_old_pip, pip_setup, python_command, variable
 from jetbench.rules.stack_protobuf_advice import install_fast_protobuf
 
-_PROTOBUF = ("protobuf-pure-python", "protobuf-forced-cpp", "protobuf-too-new", "protobuf-too-old")
-STACK_FIXES = (*_PROTOBUF, "no-bytecode-cache")
+PROTOBUF_FIXES = (
+    "protobuf-pure-python",
+    "protobuf-forced-cpp",
+    "protobuf-too-new",
+    "protobuf-too-old",
+)
+STACK_FIXES = (*PROTOBUF_FIXES, "no-bytecode-cache")
+_ANY_WHEEL = "protobuf-*.whl"
 _UNSET = (
     f"{SELECTOR} is set, and jetbench edits no shell files. Remove it from the profile, service "
     "or Dockerfile that sets it."
@@ -21,7 +27,7 @@ _UNSET = (
 
 def stack_steps(record: Record, wheel: Optional[str]) -> List[Step]:
     alarms = [found for found in record.findings if found.severity != "info"]
-    protobuf = [found for found in alarms if found.id in _PROTOBUF]
+    protobuf = [found for found in alarms if found.id in PROTOBUF_FIXES]
     steps = [_protobuf_step(record, protobuf, wheel)] if protobuf else []
     steps += [_bytecode_step(record, found) for found in alarms if found.id == "no-bytecode-cache"]
     if record.board["in_container"]:
@@ -57,7 +63,7 @@ def _install_step(record: Record, fix_id: str, wheel: Optional[str]) -> Step:
             None,
             "PyPI has no native wheel for this Python. Run this in a clone of jetbench, then give "
             "the wheel that it names to `fix --apply --wheel`. Other boards can use the same one.",
-            dockerfile=f"COPY dist/protobuf-*.whl /tmp/\nRUN {python} {install} /tmp/protobuf-*.whl",
+            dockerfile=f"COPY dist/{_ANY_WHEEL} /tmp/\nRUN {python} {install} /tmp/{_ANY_WHEEL}",
         )
     summary = f"Install {os.path.basename(requirement)}, and no other package"
     command = f"{python_command(record, 'protobuf')} {install} {shlex.quote(requirement)}"

@@ -22,8 +22,8 @@ def find_tool(name: str) -> str:
     return path
 
 
-def run_tool(argv: Sequence[str], timeout_s: float) -> str:
-    """Its output. The exit status is no guide, as NVIDIA's tools give 0 for many failures.
+def run_tool(argv: Sequence[str], timeout_s: float, failure: str = "") -> str:
+    """Its output. Give `failure` if the exit status can be trusted, as NVIDIA's tools' cannot.
 
     It gets no input and no terminal, so a question such as "reboot now?" is declined at once.
     """
@@ -37,13 +37,16 @@ def run_tool(argv: Sequence[str], timeout_s: float) -> str:
         start_new_session=True,
     ) as tool:
         try:
-            return tool.communicate(timeout=timeout_s)[0].decode(errors="replace")
+            output = tool.communicate(timeout=timeout_s)[0].decode(errors="replace")
         except subprocess.TimeoutExpired:
             raise ChangeFailed(f"{argv[0]} did not end within {timeout_s:.0f} s.") from None
         finally:
             if tool.poll() is None:
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(tool.pid, signal.SIGKILL)
+    if failure and tool.returncode:
+        raise ChangeFailed(failure + quoting(output))
+    return output
 
 
 def quoting(output: str) -> str:

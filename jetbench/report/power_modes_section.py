@@ -1,8 +1,48 @@
+"""Latency against energy, for each power mode."""
+
 from typing import List
 
-from jetbench.record import Record
-from jetbench.report.blocks import Block
+from jetbench.record import Facts, Record
+from jetbench.report.blocks import Block, Table, Text
+from jetbench.report.figures import quantity
+
+_FIGURES = ("latency_p50_ms", "energy_per_call_mj", "power_mw")
 
 
 def power_modes_blocks(record: Record) -> List[Block]:
-    return []
+    modes = record.details.get("power_modes")
+    if not modes:
+        return []
+    rows = [
+        [
+            f"{mode['name']} ({mode['id']})",
+            *(quantity(name, mode.get(name)) for name in _FIGURES),
+            "chosen" if mode["chosen"] else _remark(mode),
+        ]
+        for mode in modes
+    ]
+    return [Text(_answer(record)), Table(["Mode", "Latency", "Energy a call", "Power", ""], rows)]
+
+
+def _remark(mode: Facts) -> str:
+    return "" if mode["status"] == "ok" else f"{mode['status']}: {' '.join(mode['reason'].split())}"
+
+
+def _answer(record: Record) -> str:
+    modes, limit = record.details["power_modes"], record.details.get("max_latency_ms")
+    within = f" within {limit:g} ms" if limit else ""
+    chosen = next((mode for mode in modes if mode["chosen"]), None)
+    if chosen is None:
+        return f"No power mode ran the model{within}. The board is as it was."
+    latency, energy = (quantity(name, chosen[name]) for name in _FIGURES[:2])
+    if all(mode["energy_per_call_mj"] is not None for mode in modes if mode["status"] == "ok"):
+        verdict = f"is the most frugal mode{within}: {latency} and {energy} a call."
+    else:
+        verdict = (
+            f"has the lowest clocks of the modes that ran the model{within}: {latency} a call. "
+            "Energy could not be measured, so it may not be the most frugal."
+        )
+    return (
+        f"{chosen['name']} {verdict}\nThe board is as it was. To switch:\n"
+        f"    sudo nvpmodel -m {chosen['id']}"
+    )

@@ -1,0 +1,135 @@
+"""The functions that change the machine."""
+
+import contextlib
+import os
+from typing import Any, Callable, Collection, List, Optional
+
+from jetbench.api.arguments import Path, path_text, require_findings
+from jetbench.api.context import context_of
+from jetbench.board.root import LiveRoot, open_root
+from jetbench.causes import finding
+from jetbench.errors import InputError
+from jetbench.fix.applying import apply_steps, to_undo, undo_fixes, undo_unfinished
+from jetbench.fix.gains import Gains, metric_of
+from jetbench.fix.invocation import sudo_fix
+from jetbench.fix.journal import pending_notice, read_entries
+from jetbench.fix.plan import FIXES, checked_wheel, examine, plan, users_python
+from jetbench.fix.privileges import as_user, may_be_root, root_with_user_packages
+from jetbench.fix.step import Step
+from jetbench.measure.observer import Observer
+from jetbench.models import recognise
+from jetbench.record import Record
+from jetbench.rules.engine import require_known
+from jetbench.stack import read_stack
+
+
+def fix(
+    ids: Collection[str] = (),
+    *,
+    apply: bool = False,
+    confirm: Optional[Callable[[Record], bool]] = None,
+    at_boot: bool = False,
+    wheel: Optional[Path] = None,
+    measure: Optional[Path] = None,
+    python: Optional[Path] = None,
+    root: Optional[Path] = None,
+    silence: Collection[str] = (),
+    observer: Optional[Observer] = None,
+    **settings: Any,
+) -> Record:
+    """Plan the doctor's cures. With `apply`, as root, make them if `confirm(plan)` agrees."""
+    require_known(ids, FIXES, "fix")
+    require_findings(silence)
+    board_root = open_root(path_text(root))
+    if apply and not board_root.live:
+        raise InputError("Nothing that is read with --root is changed. Leave out --apply.")
+    if measure is not None and not apply:
+        raise InputError("--measure compares before and after, so it needs --apply.")
+    with as_user():
+        wheel_path = None if wheel is None else checked_wheel(os.fspath(wheel))
+        model = None if measure is None else recognise(os.fspath(measure))
+        interpreter = users_python(path_text(python), board_root)
+        context = context_of(interpreter, observer=observer, **settings) if model else None
+        if apply and may_be_root() and pending_notice():
+            undo_unfinished()  # A plan made on a half-changed machine would be wrong.
+        record = examine(interpreter, board_root, silence)
+        steps = plan(record, board_root, ids, at_boot, wheel_path)
+        _describe(record, "planned", [step.to_dict() for step in steps])
+        options = ["--at-boot"] * at_boot + (["--wheel", wheel_path] if wheel_path else [])
+        record.details["fix"]["apply"] = sudo_fix(
+            *ids, "--apply", *options, "--python", interpreter
+        )
+        if not (apply and any(step.change for step in steps)):
+            return record
+        if not may_be_root():
+            return _describe(record, "needs-root", record.details["plan"])
+        if confirm and not confirm(record):
+            return _describe(record, "declined", record.details["plan"])
+
+        with contextlib.ExitStack() as held:
+            gains = None
+            if context and model:
+                metrics = {metric_of(step.id) for step in steps if step.change}
+                bench = held.enter_context(context.bench())
+                gains = Gains(bench, model, context.settings, "latency_p50_ms" in metrics)
+                gains.measure("before", record.stack)
+            return _applied(steps, gains, interpreter, silence, observer or Observer())
+
+
+def undo_fix(ids: Collection[str] = ()) -> Record:
+    """Return to the state before these fixes, or before all. Needs root."""
+    require_known(ids, FIXES, "fix")
+    entries, outcome = to_undo(read_entries(), ids), "undone"
+    if entries and may_be_root():
+        entries = undo_fixes(ids)
+    elif entries:
+        outcome = "undo-needs-root"
+    record = _describe(Record("fix"), outcome, [])
+    record.details["fix"]["undone"] = [entry.id for entry in reversed(entries)]
+    return record
+
+
+def tune_power_modes(model: Path, max_latency_ms: Optional[float] = None, **options: Any) -> Record:
+    """Time a model in each mode that needs no reboot, and choose the most frugal fast enough."""
+    from jetbench.tune.power_modes import sweep_power_modes
+
+    if max_latency_ms is not None and not 0 < max_latency_ms < float("inf"):
+        raise InputError(f"The latency limit must be above 0 ms, not {max_latency_ms}.")
+    with as_user():
+        options["python"] = users_python(path_text(options.get("python")), LiveRoot())
+    with root_with_user_packages():
+        context = context_of(**options)
+        return sweep_power_modes(context, recognise(os.fspath(model)), max_latency_ms)
+
+
+def _applied(
+    steps: List[Step],
+    gains: Optional[Gains],
+    python: str,
+    silence: Collection[str],
+    observer: Observer,
+) -> Record:
+    def announce(step: Step) -> None:
+        observer.progress(step.summary, 0, None)
+
+    def measure(step: Step) -> None:
+        if gains and metric_of(step.id):
+            gains.measure(step.id, read_stack(python, LiveRoot(), quick=True))
+
+    outcomes = apply_steps(steps, announce, measure)
+    record = _describe(examine(python, LiveRoot(), silence), "applied", outcomes)
+    failures = [f"{each['id']}: {each['reason']}" for each in outcomes if "reason" in each]
+    if failures:
+        record.findings.insert(0, finding("fix-failed", "\n".join(failures)))
+    if gains:
+        record.results, record.details["gains"] = gains.results(), gains.gains()
+    return record
+
+
+def _describe(record: Record, outcome: str, steps: List[Any]) -> Record:
+    live = record.stack.get("live", True)
+    in_force = [entry.id for entry in read_entries()] if live else []
+    record.details["plan"] = steps
+    facts = record.details.setdefault("fix", {})
+    facts.update(outcome=outcome, in_force=in_force, undo=sudo_fix("--undo"))
+    return record
