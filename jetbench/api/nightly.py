@@ -1,0 +1,159 @@
+"""The scheduled run and its history. docs/nightly.md and docs/history.md describe them."""
+
+import os
+from typing import Any, Collection, NamedTuple, Optional, Sequence, Tuple
+
+from jetbench.api.arguments import Path, path_text
+from jetbench.api.context import context_of
+from jetbench.errors import InputError
+from jetbench.history.baselines import choose_baseline, describe_baselines
+from jetbench.history.exchange import export_runs, read_runs
+from jetbench.history.fleet import FLEET_COLUMNS, fleet
+from jetbench.history.frames import figures_frame, latest_runs
+from jetbench.history.store import Store, open_store, store_path
+from jetbench.history.trends import STEP_COLUMNS, trends
+from jetbench.measure.context import Context
+from jetbench.measure.observer import Observer
+from jetbench.models import recognise
+from jetbench.record import Record
+from jetbench.rules.engine import require_known
+from jetbench.suite.config import Suite, read_suite
+from jetbench.suite.model_config import SuiteModel, name_of
+from jetbench.suite.reports import prepare_reports, write_reports
+from jetbench.suite.runner import run_suite
+from jetbench.suite.session import BUILT_IN
+
+USUAL_LAST = 100
+MOST_LAST = 1000  # Finding steps takes time that grows with the square of this.
+_MODEL_ENDINGS = (".h5", ".hdf5", ".keras", ".pb", ".tflite", ".onnx")
+
+
+class History(NamedTuple):
+    """Three pandas DataFrames."""
+
+    figures: Any
+    steps: Any
+    fleet: Any
+
+
+def run(config: Optional[Path] = None, **options: Any) -> Record:
+    """Run a suite, judge it against its baseline, store it and write its reports."""
+    suite, context = plan_run(config, **options)
+    prepare_reports(suite.reports.items())
+    record = run_suite(suite, context)
+    write_reports(record, suite.reports.items())
+    return record
+
+
+def plan_run(
+    config: Optional[Path] = None,
+    *,
+    model: Optional[Path] = None,
+    store: Optional[Path] = None,
+    python: Optional[Path] = None,
+    root: Optional[Path] = None,
+    silence: Collection[str] = (),
+    observer: Optional[Observer] = None,
+    **settings: Any,
+) -> Tuple[Suite, Context]:
+    """`settings` are those of `infer`, and override the config's for every model."""
+    suite = _suite_of(path_text(config), path_text(model))
+    settings.setdefault("telemetry", suite.telemetry)
+    context = context_of(
+        python or suite.python, root, [*silence, *suite.silence], observer, **settings
+    )
+    given = {name: getattr(context.settings, name) for name in settings}
+    models = [
+        each._replace(
+            settings=each.settings._replace(**{"runs": each.settings.runs or suite.runs, **given})
+        )
+        for each in suite.models
+    ]
+    return suite._replace(models=models, store=path_text(store) or suite.store), context
+
+
+def _suite_of(config: Optional[str], model: Optional[str]) -> Suite:
+    if config is not None and model is not None:
+        raise InputError("Give a config or a model, not both.")
+    if config is not None and not (os.path.isdir(config) or config.endswith(_MODEL_ENDINGS)):
+        return read_suite(config)
+    model = model if config is None else config
+    if model is None:
+        return Suite([SuiteModel(BUILT_IN, "")])
+    return Suite([SuiteModel(name_of(model), recognise(model).path)])
+
+
+def history(
+    store: Optional[Path] = None, *, board: Optional[str] = None, model: Optional[str] = None
+) -> History:
+    """Every stored figure; and the steps and the fleet, from each board's last 1000 runs."""
+    import pandas
+
+    details = history_record(store, board=board, model=model, last=MOST_LAST).details
+    with open_store(store_path(path_text(store))) as opened:
+        figures = figures_frame(opened, board, model, None)
+    steps = [{**series, **step} for series in details["history"] for step in series["steps"]]
+    frames = [pandas.DataFrame(steps, columns=STEP_COLUMNS), figures]
+    for frame in frames:
+        frame["started"] = pandas.to_datetime(frame["started"], utc=True)
+    return History(figures, frames[0], pandas.DataFrame(details["fleet"], columns=FLEET_COLUMNS))
+
+
+def history_record(
+    store: Optional[Path] = None,
+    *,
+    board: Optional[str] = None,
+    model: Optional[str] = None,
+    last: int = USUAL_LAST,
+) -> Record:
+    """What `jetbench history` shows."""
+    if not 0 < last <= MOST_LAST:
+        raise InputError(f"The number of runs must be from 1 to {MOST_LAST}, not {last}.")
+    with open_store(store_path(path_text(store))) as opened:
+        _require_stored(opened, board, model)
+        frame = figures_frame(opened, board, model, last)
+        details = {"store": opened.path, "runs": latest_runs(opened, board, last)}
+        details.update(history=trends(opened, frame), fleet=fleet(opened, frame))
+    return Record("history", details=details)
+
+
+def baseline(
+    store: Optional[Path] = None,
+    *,
+    accept: Optional[str] = None,
+    pin: Sequence[str] = (),
+    board: Optional[str] = None,
+    model: Optional[str] = None,
+) -> Record:
+    """The baselines, after starting anew from a run ("latest" will do) or pinning some."""
+    if accept and pin:
+        raise InputError("Either accept a run or pin runs, not both.")
+    with open_store(store_path(path_text(store))) as opened:
+        _require_stored(opened, board, model)
+        if accept or pin:
+            kind, runs = ("accepted", [accept]) if accept else ("pinned", list(pin))
+            board = choose_baseline(opened, kind, runs, board, model)
+        baselines = describe_baselines(opened, board, model)
+        return Record("history", details={"store": opened.path, "baselines": baselines})
+
+
+def export_history(file: Path, store: Optional[Path] = None, *, board: Optional[str] = None) -> int:
+    """Write the stored runs as CSV or JSON, by the file's ending; gives how many."""
+    with open_store(store_path(path_text(store))) as opened:
+        _require_stored(opened, board, None)
+        return export_runs(opened, os.fspath(file), board)
+
+
+def import_history(files: Sequence[Path], store: Optional[Path] = None) -> Tuple[int, int]:
+    """Add all the files' runs or none; gives how many were new, and how many already known."""
+    runs = [run for file in files for run in read_runs(os.fspath(file))]
+    with open_store(store_path(path_text(store)), create=True) as opened:
+        added = opened.add(sorted(runs, key=lambda run: run.started))
+    return added, len(runs) - added
+
+
+def _require_stored(store: Store, board: Optional[str], model: Optional[str]) -> None:
+    require_known([board] if board else [], store.boards(), "stored board")
+    if model:
+        models = [name for (name,) in store.rows("SELECT DISTINCT model FROM figures")]
+        require_known([model], models, "stored model")

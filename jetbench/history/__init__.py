@@ -1,0 +1,1 @@
+"""The store of runs, their baselines, and what they show over time and across boards."""

@@ -1,0 +1,65 @@
+"""Moves runs between stores, through JSON and CSV files."""
+
+import os
+from typing import Iterator, List, Optional
+
+from jetbench.errors import InputError
+from jetbench.history.csv_file import csv_runs, csv_text
+from jetbench.history.json_file import json_runs, json_text
+from jetbench.history.runs import StoredRun
+from jetbench.history.store import Store
+from jetbench.record.files import write_whole
+
+MOST_BYTES = 256 * 2**20  # Reading takes several times a file's size in memory.
+
+
+def export_runs(store: Store, path: str, board_id: Optional[str]) -> int:
+    """CSV if the name ends in .csv, else JSON; gives the number of runs."""
+    if os.path.exists(path) and os.path.samefile(path, store.path):
+        raise InputError(f"{path} is the store itself. Export to another file.")
+    count = 0
+
+    def counted() -> Iterator[StoredRun]:
+        nonlocal count
+        for run in store.runs(board_id):
+            count += 1
+            yield run
+
+    as_text = csv_text if path.lower().endswith(".csv") else json_text
+    try:
+        write_whole(path, as_text(counted()))
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+    return count
+
+
+def read_runs(path: str) -> List[StoredRun]:
+    text = _text_of(path)
+    runs = (json_runs if text.lstrip().startswith("{") else csv_runs)(text, path)
+    return [_with_each_figure_once(run, path) for run in runs]
+
+
+def _text_of(path: str) -> str:
+    try:
+        if not os.path.isfile(path):
+            raise InputError(f"There is no file {path}.")
+        if os.path.getsize(path) > MOST_BYTES:
+            raise InputError(
+                f"{path} is over {MOST_BYTES // 2**20} MiB. Export a board at a time, or as CSV."
+            )
+        with open(path, encoding="utf-8-sig") as file:
+            return file.read()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError:
+        raise InputError(
+            f"{path} is not UTF-8 text. Give a file from `jetbench history export`; from a "
+            "spreadsheet, save it as CSV UTF-8."
+        ) from None
+
+
+def _with_each_figure_once(run: StoredRun, path: str) -> StoredRun:
+    once = {figure.series: figure for figure in run.figures}
+    if any(figure != once[figure.series] for figure in run.figures):
+        raise InputError(f"{path}: run {run.run} has two different values for one figure.")
+    return run._replace(figures=[] if run.verdict == "skipped" else list(once.values()))

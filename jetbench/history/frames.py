@@ -1,0 +1,50 @@
+"""The stored figures as a pandas DataFrame."""
+
+from typing import Any, List, Optional
+
+from jetbench.history.runs import Series
+from jetbench.history.store import Store
+from jetbench.record import Facts
+
+COLUMNS = ("run", "board_id", "board_kind", "started", "verdict", *Series._fields, "value")
+_QUERY = """
+    SELECT run, runs.board_id, board_kind, started, verdict,
+           model, variant, device, batch, metric, value
+    FROM (SELECT * FROM runs WHERE board_id = ? ORDER BY number DESC LIMIT ?) AS runs
+    CROSS JOIN figures USING (number) WHERE ? IS NULL OR model = ?
+    ORDER BY started, number, figures.rowid"""
+
+
+def figures_frame(
+    store: Store, board_id: Optional[str], model: Optional[str], last: Optional[int]
+) -> Any:
+    """A row for each figure of each board's `last` runs: by board, then oldest first."""
+    import pandas
+
+    rows = [
+        row
+        for board in ([board_id] if board_id else store.boards())
+        for row in store.rows(_QUERY, [board, last or -1, model, model])
+    ]
+    # As objects, so that a missing batch size stays None and the others stay whole numbers.
+    frame = pandas.DataFrame(rows, columns=list(COLUMNS), dtype=object)
+    return frame.astype({"value": float})
+
+
+def latest_runs(store: Store, board_id: Optional[str], last: int) -> List[Facts]:
+    """Newest first, with those that have no figures."""
+    columns = ("run", "board_id", "started", "verdict")
+    query = f"SELECT {', '.join(columns)} FROM runs WHERE board_id = ? ORDER BY number DESC LIMIT ?"
+    return [
+        dict(zip(columns, row))
+        for board in ([board_id] if board_id else store.boards())
+        for row in store.rows(query, [board, last])
+    ]
+
+
+def groups(frame: Any, *columns: str) -> Any:
+    """The rows of each combination, also of those with a missing value, which groupby drops."""
+    if frame.empty:
+        return []
+    keys = [repr(key) for key in zip(*(frame[column] for column in columns))]
+    return [rows for _, rows in frame.assign(key=keys).groupby("key", sort=False)]

@@ -1,0 +1,87 @@
+"""A run as the store and its exports hold it."""
+
+import secrets
+from typing import List, NamedTuple, Optional
+
+from jetbench.record import Facts, Record, Result
+from jetbench.rules.measured import headlines
+
+VERDICTS = ("no-baseline", "same", "inconclusive", "faster", "slower", "skipped", "failed")
+# Those that have a history. Each is positive, and lower is better.
+METRICS = (
+    "import_s",
+    "load_s",
+    "first_call_s",
+    "ready_s",
+    "peak_rss_mib",
+    "latency_p50_ms",
+    "latency_p90_ms",
+    "latency_p99_ms",
+    "energy_per_call_mj",
+)
+_BULKY_DETAILS = ("timeline", "over_time")  # Most of a record, and only of use in its own page.
+
+
+class Series(NamedTuple):
+    """Only figures that agree in all of these, on one board, are ever compared."""
+
+    model: str
+    variant: str
+    device: Optional[str]
+    batch: Optional[int]
+    metric: str
+
+
+class Figure(NamedTuple):
+    series: Series
+    value: float
+    trials: List[float]  # One for each process.
+
+
+class StoredRun(NamedTuple):
+    run: str
+    board_id: str
+    board_kind: str
+    started: str
+    verdict: str
+    figures: List[Figure]
+    record: Optional[Facts]  # A run that came from a CSV file has none.
+
+
+def new_run_id() -> str:
+    """The letter keeps a spreadsheet from taking it for a number."""
+    return f"r{secrets.token_hex(6)}"
+
+
+def figures_of(result: Result) -> List[Figure]:
+    figures = [
+        Figure(
+            Series(result.model, result.variant, result.device, result.batch, metric),
+            result.metrics[metric].value,
+            [trial[metric] for trial in result.details["trials"]],
+        )
+        for metric in METRICS
+        if metric in result.metrics
+    ]
+    return [figure for figure in figures if min(figure.trials) > 0]
+
+
+def stored_run_of(record: Record) -> StoredRun:
+    """A skipped run has no figures, so that nothing can take it into a baseline or a trend."""
+    details = record.details
+    results = [] if details["verdict"] == "skipped" else headlines(record)
+    facts = {key: value for key, value in record.to_dict().items() if key != "history"}
+    facts["results"] = [
+        {key: value for key, value in result.items() if key not in _BULKY_DETAILS}
+        for result in facts["results"]
+    ]
+    measured_nothing = not results and details["verdict"] != "skipped"
+    return StoredRun(
+        details["run"],
+        details["board_id"],
+        record.board.get("name") or "not a Jetson",
+        record.started,
+        "failed" if measured_nothing else details["verdict"],
+        [figure for result in results for figure in figures_of(result)],
+        facts,
+    )

@@ -1,0 +1,40 @@
+"""Each series over time, with the run at which each step began."""
+
+import functools
+from typing import Any, List
+
+from jetbench.history.changes import changes_for
+from jetbench.history.frames import groups
+from jetbench.history.runs import Series
+from jetbench.history.store import Store
+from jetbench.record import Facts
+from jetbench.stats.steps import find_steps
+
+_KEY = ("board_id", *Series._fields)
+STEP_COLUMNS = [*_KEY, "run", "started", "ratio", "changes"]
+_RECORDS_KEPT = 16  # A model's metrics tend to step at the same runs.
+
+
+def trends(store: Store, frame: Any) -> List[Facts]:
+    record = functools.lru_cache(_RECORDS_KEPT)(store.record)
+    found = []
+    for rows in groups(frame, *_KEY):
+        key = {column: rows[column].iloc[0] for column in _KEY}
+        points = [
+            {"run": run, "started": started, "value": float(value)}
+            for run, started, value in zip(rows["run"], rows["started"], rows["value"])
+        ]
+        steps = []
+        for step in find_steps([point["value"] for point in points]):
+            before, first = points[step.start - 1], points[step.start]
+            changes = changes_for(key["model"], record(before["run"]), record(first["run"]))
+            steps.append(
+                {
+                    "run": first["run"],
+                    "started": first["started"],
+                    "ratio": step.ratio,
+                    "changes": changes,
+                }
+            )
+        found.append({**key, "points": points, "steps": steps})
+    return found

@@ -1,0 +1,110 @@
+"""What befell a scheduled run itself, apart from any one model."""
+
+from typing import Any
+
+from jetbench.causes import catalogue, finding
+from jetbench.record import Facts, Record
+from jetbench.rules.registry import Outcome, rule
+
+_RUN = ("run",)
+
+
+def _noted(record: Record, name: str) -> Any:
+    return record.details.get("night", {}).get(name)
+
+
+def _if_noted(record: Record, name: str, cause_id: str) -> Outcome:
+    sentences = _noted(record, name)
+    return finding(cause_id, "\n".join(sentences)) if sentences else None
+
+
+@rule("budget-broken", _RUN)
+def budgets_met(record: Record) -> Outcome:
+    """Every figure is within its budget."""
+    budgets = record.details.get("budgets")
+    if not budgets:
+        return None
+    broken = [_broken(budget) for budget in budgets if not budget["met"]]
+    return finding("budget-broken", "\n".join(broken)) if broken else f"{len(budgets)} met"
+
+
+def _broken(budget: Facts) -> str:
+    value = "was not measured" if budget["value"] is None else f"is {budget['value']:.5g}"
+    subject = f"{budget['model']} at batch {budget['batch']}"
+    return f"{subject}: {budget['metric']} {value}, and its budget is {budget['limit']:g}."
+
+
+@rule("fell-back-to-cpu", _RUN)
+def gpu_kept(record: Record) -> Outcome:
+    """A model whose baseline is on the GPU ran on the GPU."""
+    models = _noted(record, "fell_to_the_cpu")
+    if not models:
+        return None
+    return finding("fell-back-to-cpu", f"The baseline of {', '.join(models)} is on the GPU.")
+
+
+@rule("board-state-unmet", _RUN)
+def board_in_required_state(record: Record) -> Outcome:
+    """The power mode and the clocks are those that the config requires."""
+    return _if_noted(record, "unmet_state", "board-state-unmet")
+
+
+@rule("runs-skipped", _RUN)
+def runs_get_judged(record: Record) -> Outcome:
+    """Not too many runs in a row were skipped."""
+    skips = _noted(record, "skips_in_a_row")
+    if skips and skips >= _noted(record, "fail_after_skips"):
+        return finding("runs-skipped", f"Runs skipped in a row on this board: {skips}.")
+    return None
+
+
+@rule("run-unfinished", _RUN)
+def earlier_runs_finished(record: Record) -> Outcome:
+    """The runs before this one came to an end."""
+    runs = _noted(record, "unfinished")
+    if not runs:
+        return None
+    evidence = " ".join(f"The run that began at {run['started']} left no result." for run in runs)
+    if not any(run["rebooted"] for run in runs):
+        return finding("run-unfinished", evidence)
+    fix = "Unless someone cut the power, suspect the power supply. "
+    return finding(
+        "run-unfinished",
+        f"{evidence} The board has restarted since.",
+        fix=fix + catalogue()["weak-power-supply"].fix,
+    )
+
+
+@rule("deadline-passed", _RUN)
+def finished_in_time(record: Record) -> Outcome:
+    """The suite finished by its deadline."""
+    seconds = _noted(record, "deadline_s")
+    return finding("deadline-passed", f"It was stopped after {seconds:g} s.") if seconds else None
+
+
+@rule("suite-command-failed", _RUN)
+def commands_succeeded(record: Record) -> Outcome:
+    """The commands before and after the run succeeded."""
+    return _if_noted(record, "failed_commands", "suite-command-failed")
+
+
+@rule("board-not-cooled", _RUN)
+def board_cooled(record: Record) -> Outcome:
+    """The board cooled as far as the config asks."""
+    return _if_noted(record, "still_warm", "board-not-cooled")
+
+
+@rule("board-unnamed", _RUN)
+def board_has_a_name(record: Record) -> Outcome:
+    """The board can be told from others."""
+    if not _noted(record, "unnamed_board"):
+        return None
+    evidence = f"It shows no serial number, and is stored as {record.details['board_id']}."
+    return finding("board-unnamed", evidence)
+
+
+@rule("run-not-stored", _RUN)
+def run_stored(record: Record) -> Outcome:
+    """The run is in the store."""
+    error = _noted(record, "not_stored")
+    return finding("run-not-stored", error) if error else None

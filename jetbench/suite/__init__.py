@@ -1,0 +1,1 @@
+"""The config of a suite, and its scheduled run."""

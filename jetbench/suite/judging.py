@@ -1,0 +1,72 @@
+"""Holds a run's results against their baselines and their budgets."""
+
+from typing import List, Sequence
+
+from jetbench.history.baselines import baseline_of
+from jetbench.history.changes import changes_for
+from jetbench.history.runs import figures_of
+from jetbench.history.store import Store
+from jetbench.record import Facts, Record
+from jetbench.rules.measured import headlines
+from jetbench.stats.gate import judge_night, overall_verdict
+from jetbench.suite.config import Suite
+from jetbench.suite.model_config import AT_LEAST, SuiteModel
+
+
+def judge_against_baselines(record: Record, store: Store, suite: Suite) -> List[str]:
+    """Sets the verdict, the gates and the changes. Gives the models to measure again."""
+    board_id = record.details["board_id"]
+    figures = [
+        (figure, result.details.get("first_runs", len(figure.trials)))
+        for result in headlines(record)
+        for figure in figures_of(result)
+        if figure.series.metric in suite.gate
+    ]
+    gates, doubtful, references = [], [], {}
+    for (series, value, trials), first_runs in figures:
+        gate = {**series._asdict(), "verdict": "no-baseline", "value": value}
+        gate.update(baseline=None, ratio=None, baseline_runs=0)
+        baseline = baseline_of(store, board_id, series)
+        if baseline:
+            first, again = trials[:first_runs], trials[first_runs:]
+            judged = judge_night(baseline.past, first, again, suite.threshold, len(figures))
+            gate.update(verdict=judged.verdict, value=judged.value, baseline=judged.baseline)
+            gate.update(ratio=judged.ratio.to_dict(), baseline_runs=len(baseline.runs))
+            gate.update(measured_again=bool(again))
+            doubtful += [series.model] * judged.wants_more
+            if judged.verdict == "slower" or series.model not in references:
+                references[series.model] = baseline.runs[-1]
+        gates.append(gate)
+    changes: List[Facts] = []
+    for model, run in references.items():
+        changes += [c for c in changes_for(model, store.record(run), record) if c not in changes]
+    verdict = overall_verdict(gate["verdict"] for gate in gates)
+    record.details.update(verdict=verdict, gates=gates, changes=changes, threshold=suite.threshold)
+    return doubtful
+
+
+def fell_to_the_cpu(record: Record, store: Store, models: Sequence[SuiteModel]) -> List[str]:
+    """Such a model starts a new series, so no gate would notice the worst regression of all."""
+    free_to_choose = {model.name for model in models if model.settings.device is None}
+    return sorted(
+        {
+            result.model
+            for result in headlines(record)
+            if result.device == "cpu" and result.model in free_to_choose
+            for figure in figures_of(result)[:1]
+            if baseline_of(store, record.details["board_id"], figure.series._replace(device="gpu"))
+        }
+    )
+
+
+def budgets_of(record: Record, models: Sequence[SuiteModel]) -> List[Facts]:
+    """One that could not be measured is not met."""
+    limits = {model.name: model.budgets for model in models}
+    budgets = []
+    for result in headlines(record):
+        for metric, limit in limits[result.model].items():
+            value = result.value(metric)
+            met = value is not None and (value >= limit if metric in AT_LEAST else value <= limit)
+            subject = {"model": result.model, "batch": result.batch, "metric": metric}
+            budgets.append({**subject, "limit": limit, "value": value, "met": met})
+    return budgets

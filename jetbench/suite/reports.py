@@ -1,0 +1,57 @@
+"""The report files that a config names."""
+
+import os
+from typing import Iterable, List, Tuple
+
+from jetbench.errors import InputError
+from jetbench.record import Record
+from jetbench.record.files import write_whole
+from jetbench.report.document import document
+from jetbench.report.junit import render_junit
+from jetbench.report.markdown import render_markdown
+from jetbench.report.prometheus import render_prometheus
+
+Files = Iterable[Tuple[str, str]]  # Each format with its path.
+
+
+def prepare_reports(files: Files) -> None:
+    """Refuses a bad destination before the night is spent on measuring."""
+    for _, path in files:
+        folder = os.path.dirname(os.path.abspath(path))
+        try:
+            os.makedirs(folder, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make the folder for {path}: {error.strerror}.") from error
+        if not os.access(path if os.path.exists(path) else folder, os.W_OK):
+            raise InputError(f"The report {path} cannot be written.")
+
+
+def write_reports(record: Record, files: Files) -> List[str]:
+    """Each is tried, even after one has failed. {started} in a name is the run's time."""
+    written, failures = [], []
+    for kind, pattern in files:
+        path = _dated(pattern, record)
+        try:
+            write_whole(path, _rendered(record, kind))
+            written.append(path)
+        except OSError as error:
+            failures.append(f"{path} ({error.strerror})")
+    if failures:
+        raise InputError(f"Cannot write {', '.join(failures)}.")
+    return written
+
+
+def _dated(pattern: str, record: Record) -> str:
+    folder, name = os.path.split(pattern)
+    return os.path.join(folder, name.replace("{started}", record.started.replace(":", "")))
+
+
+def _rendered(record: Record, kind: str) -> str:
+    if kind == "html":
+        from jetbench.report.html import render_html
+
+        return render_html([record])
+    if kind == "markdown":
+        return render_markdown(f"jetbench run, {record.started}", document(record))
+    renderers = {"json": Record.to_json, "junit": render_junit, "prometheus": render_prometheus}
+    return renderers[kind](record)
