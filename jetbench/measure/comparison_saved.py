@@ -1,5 +1,6 @@
 """Compares two saved records, like with like."""
 
+import re
 from typing import Dict, List, NamedTuple, Tuple
 
 from jetbench.errors import InputError
@@ -32,6 +33,14 @@ class Saved(NamedTuple):
     def having(self, metric: str) -> List[Result]:
         return [r for r in self.results() if r.status == "ok" and (r.value(metric) or 0) > 0]
 
+    def way(self, result: Result, option: str) -> str:
+        """A suite keeps each model's settings with its results, as text."""
+        settings = result.details.get("settings") or self.record.details.get("method") or {}
+        value = re.sub(r"\.0$", "", str(settings.get(option)))
+        if value in ("None", "False"):
+            return f"without --{option}"
+        return f"with --{option}" if value == "True" else f"with --{option} {value}"
+
 
 def compare_saved(a: Saved, b: Saved, question: Question) -> Record:
     """Raises InputError, with the reason, where the two did not measure the same work."""
@@ -40,8 +49,9 @@ def compare_saved(a: Saved, b: Saved, question: Question) -> Record:
     question = question._replace(metric=metric)
     for side in (a, b):
         _require_metric(side, metric)
-    _require_same_method(a, b, metric)
     pairs = _counterparts(a, b, metric)
+    for before, after in pairs:
+        _require_same_work(a, before, b, after, metric)
     error = _ERROR / len(pairs)  # Shared out, since any one of them can give the verdict.
     matches = [match_of(old, new, question, _ratios(old, new, 1 - error)) for old, new in pairs]
     matched = {id(result) for pair in pairs for result in pair}
@@ -77,17 +87,19 @@ def _require_metric(side: Saved, metric: str) -> None:
     )
 
 
-def _require_same_method(a: Saved, b: Saved, metric: str) -> None:
+def _require_same_work(a: Saved, old: Result, b: Saved, new: Result, metric: str) -> None:
     option = "cold" if metric in STARTUP_METRICS else "fps"
-    old, new = ((side.record.details.get("method") or {}).get(option) or None for side in (a, b))
-    if old != new:
-        said = [
-            f"without --{option}" if value is None else f"with --{option} {value}"
-            for value in (old, new)
-        ]
+    ways = a.way(old, option), b.way(new, option)
+    if ways[0] != ways[1]:
         raise InputError(
-            f"{a.path} was measured {said[0]} and {b.path} {said[1]}, so their {metric} "
-            "does not compare. Measure both the same way.".replace("--cold True", "--cold")
+            f"{a.path} was measured {ways[0]} and {b.path} {ways[1]}, so their {metric} does not "
+            "compare. Measure both the same way."
+        )
+    shapes = input_shapes(old), input_shapes(new)
+    if old.model == new.model and all(shapes) and shapes[0] != shapes[1]:
+        raise InputError(
+            f"{new.model} had inputs of {shapes[0]} in {a.path} and of {shapes[1]} in {b.path}, "
+            "which is not the same work. Measure both with the same --shape."
         )
 
 
@@ -106,13 +118,6 @@ def _counterparts(a: Saved, b: Saved, metric: str) -> List[Tuple[Result, Result]
             f"The records have nothing alike to compare: {a.path} has {listed[0]}, "
             f"and {b.path} has {listed[1]}."
         )
-    for before, after in pairs:
-        shapes = input_shapes(before), input_shapes(after)
-        if before.model == after.model and all(shapes) and shapes[0] != shapes[1]:
-            raise InputError(
-                f"{after.model} had inputs of {shapes[0]} in {a.path} and of {shapes[1]} in "
-                f"{b.path}, which is not the same work. Measure both with the same --shape."
-            )
     return pairs
 
 

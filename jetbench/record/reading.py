@@ -3,7 +3,8 @@
 import json
 import os
 import sys
-from typing import Any, Dict, Union
+import time
+from typing import Any, Dict, Optional, Union
 
 from jetbench.errors import InputError
 from jetbench.record.outcomes import SEVERITIES, Finding, Passed, Unchecked
@@ -13,6 +14,7 @@ from jetbench.version import __version__
 
 MAX_BYTES = 32 * 2**20  # A thousand trials of one model take about 1 MiB.
 MAX_DEPTH = 24
+TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 _MAX_DIGITS = 20
 _NUMBER = (int, float)
 
@@ -26,6 +28,7 @@ _RESULT = {
     "trials?": [{"*": _NUMBER}],
     "events?": [dict],
     "inputs?": [dict],
+    "settings?": dict,
 }
 _FINDING = {
     **dict.fromkeys(("id", "title", "evidence", "fix"), str),
@@ -34,7 +37,7 @@ _FINDING = {
 }
 _RECORD: Dict[str, Any] = {
     **dict.fromkeys(("command", "started?", "jetbench?", "verdict?"), str),
-    "board": {"name?": str},
+    "board": {"name?": str, "power_mode?": dict},
     "stack": dict.fromkeys(("python?", "tensorflow?", "protobuf?"), dict),
     "method?": dict,
     "results": [_RESULT],
@@ -82,6 +85,7 @@ def record_from_dict(saved: Any, name: str = "The record") -> Record:
     try:
         _check_values(saved, MAX_DEPTH)
         _check_shape(saved, _RECORD, "")
+        _check_time(saved.get("started"))
     except _Damaged as fault:
         raise InputError(f"{name} is damaged: {fault}.") from None
     return _record(saved)
@@ -133,6 +137,14 @@ def _check_values(value: Any, depth_left: int) -> None:
             _check_values(item, depth_left - 1)
     elif isinstance(value, _NUMBER) and not abs(value) <= sys.float_info.max:
         raise _Damaged("a number is not finite")
+
+
+def _check_time(started: Optional[str]) -> None:
+    try:
+        if started:
+            time.strptime(started, TIME_FORMAT)
+    except ValueError:
+        raise _Damaged("'started' is not a time such as 2024-05-31T03:00:00Z") from None
 
 
 def _check_shape(value: Any, shape: Any, place: str) -> None:

@@ -6,6 +6,7 @@ import time
 from typing import Dict, Iterator, NamedTuple, Optional, Tuple
 
 from jetbench.record import SEVERITIES, Facts, Record
+from jetbench.record.reading import TIME_FORMAT
 from jetbench.report.plain import one_line
 
 # Prometheus wants base units: a suffix of ours, its suffix, and the factor between them.
@@ -27,7 +28,7 @@ _HELP = {
     "verdict": "1 for the run's verdict, 0 for the others.",
     "findings": "The number of findings of each severity.",
     "finding": "1 for each cause that was found.",
-    "measured": "1 if the model was measured, 0 if it failed or was skipped.",
+    "failed": "1 if measuring the model failed.",
     "baseline_ratio": "The metric over its baseline, or B over A.",
     "regressed": "1 if the metric is slower than its baseline.",
     "budget_met": "1 if the metric is within its budget.",
@@ -57,7 +58,7 @@ def render_prometheus(record: Record) -> str:
 
 def _label_set(labels: Facts) -> str:
     def escaped(value: object) -> str:
-        text = one_line(str(value)).encode(errors="backslashreplace").decode()
+        text = str(one_line(str(value)).encode(errors="backslashreplace"), "utf-8")
         return text.replace("\\", "\\\\").replace('"', '\\"')
 
     given = {name: value for name, value in labels.items() if value not in (None, "")}
@@ -69,14 +70,14 @@ def _of_run(record: Record) -> Iterator[_Sample]:
     facts = {
         "name": board.get("name"),
         "l4t": board.get("l4t"),
-        "power_mode": board.get("power_mode", {}).get("name"),
-        "tensorflow": stack.get("tensorflow", {}).get("version"),
-        "protobuf_backend": stack.get("protobuf", {}).get("backend"),
+        "power_mode": (board.get("power_mode") or {}).get("name"),
+        "tensorflow": (stack.get("tensorflow") or {}).get("version"),
+        "protobuf_backend": (stack.get("protobuf") or {}).get("backend"),
         "image": record.details.get("image"),
     }
     yield _Sample("info", facts, 1)
     if record.started:
-        started = calendar.timegm(time.strptime(record.started, "%Y-%m-%dT%H:%M:%SZ"))
+        started = calendar.timegm(time.strptime(record.started, TIME_FORMAT))
         yield _Sample("started_timestamp_seconds", {}, started)
     for verdict in _VERDICTS if "verdict" in record.details else ():
         yield _Sample("verdict", {"verdict": verdict}, verdict == record.details["verdict"])
@@ -90,7 +91,7 @@ def _of_run(record: Record) -> Iterator[_Sample]:
 def _of_results(record: Record) -> Iterator[_Sample]:
     for result in record.results:
         labels = {**_which(vars(result)), "side": result.details.get("side")}
-        yield _Sample("measured", labels, result.status == "ok")
+        yield _Sample("failed", labels, result.status == "failed")
         for metric, figure in result.metrics.items() if result.status == "ok" else ():
             name, factor = _in_base_units(metric)
             yield _Sample(name, {**labels, "device": result.device}, figure.value * factor)
@@ -107,8 +108,7 @@ def _of_gates(record: Record) -> Iterator[_Sample]:
             labels = {**_which(gate), "metric": gate["metric"]}
             yield _Sample("baseline_ratio", labels, gate["ratio"]["value"])
             yield _Sample("regressed", labels, gate["verdict"] == "slower")
-    # Broken ones first, so that they are kept where a model has one budget at several batch sizes.
-    for budget in sorted(record.details.get("budgets", []), key=lambda each: bool(each["met"])):
+    for budget in record.details.get("budgets", []):
         yield _Sample("budget_met", {**_which(budget), "metric": budget["metric"]}, budget["met"])
 
 
