@@ -12,7 +12,7 @@ from jetbench.errors import InputError
 from jetbench.fix.applying import apply_steps, to_undo, undo_fixes, undo_unfinished
 from jetbench.fix.gains import Gains, metric_of
 from jetbench.fix.invocation import sudo_fix
-from jetbench.fix.journal import pending_notice, read_entries
+from jetbench.fix.journal import FOLDER, pending_notice, read_entries
 from jetbench.fix.plan import FIXES, checked_wheel, examine, plan, users_python
 from jetbench.fix.privileges import as_user, may_be_root, root_with_user_packages
 from jetbench.fix.step import Step
@@ -80,7 +80,7 @@ def undo_fix(ids: Collection[str] = ()) -> Record:
     """Return to the state before these fixes, or before all. Needs root."""
     require_known(ids, FIXES, "fix")
     entries, outcome = to_undo(read_entries(), ids), "undone"
-    if entries and may_be_root():
+    if may_be_root() and os.path.isdir(FOLDER):  # A kill can leave it without any entry.
         entries = undo_fixes(ids)
     elif entries:
         outcome = "undo-needs-root"

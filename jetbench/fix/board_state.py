@@ -53,20 +53,22 @@ def pin_clocks() -> None:
 
 def restore(before: Facts) -> None:
     """The mode goes first, since stored clocks only make sense in the mode they come from."""
-    if before["mode"] is not None:
-        board = read_board(LiveRoot())
-        # A switch that stopped half-way has changed limits, but not yet the mode's number.
-        if _mode_of(board) != before["mode"] or _differing(before["limits"]):
-            _switch(before["mode"])
+    board = read_board(LiveRoot())
+    is_hot = bool(board.get("throttlers"))  # Then the kernel shows its own limits, not ours.
+    limits = {} if is_hot else before["limits"]
+    # A switch that stopped half-way has changed limits, but not yet the mode's number.
+    if before["mode"] is not None and (_mode_of(board) != before["mode"] or _differing(limits)):
+        _switch(before["mode"])
     with tempfile.TemporaryDirectory(prefix="jetbench-") as folder:
         path = os.path.join(folder, "clocks")
         with open(path, "w", encoding="utf-8") as file:
             file.write(before["clocks"] + "\n")
         output = run_tool(["jetson_clocks", "--restore", path], _TIMEOUT_S)
-    for path in _differing(before["limits"]):  # Limits that were not the mode's own.
+    for path in _differing(limits):  # Limits that were not the mode's own.
         with contextlib.suppress(OSError), open(path, "w") as file:
-            file.write(before["limits"][path] + "\n")
-    wrong = _differing({**_steady_settings(before["clocks"]), **before["limits"]})
+            file.write(limits[path] + "\n")
+    differing = _differing({**_steady_settings(before["clocks"]), **limits})
+    wrong = [path for path in differing if not (is_hot and path.endswith("_freq"))]
     if wrong:
         raise ChangeFailed(f"{wrong[0]} did not return to its earlier value." + quoting(output))
 

@@ -1,0 +1,46 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.cli import CHECKOUT
+
+
+def build(*arguments):
+    command = [str(CHECKOUT / "scripts/build-protobuf"), *map(str, arguments)]
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    return done.returncode, done.stderr.decode()
+
+
+@pytest.mark.parametrize(
+    "arguments, said",
+    [
+        (["--jobs=0"], "above 0"),
+        (["--python"], "needs a value"),
+        (["--python", "/no"], "no Python"),
+    ],
+)
+def test_the_build_names_bad_usage(arguments, said):
+    status, error = build(*arguments)
+    assert status == 2 and said in error
+
+
+def test_the_build_refuses_a_python_or_an_archive_that_it_does_not_know(tmp_path):
+    if not (shutil.which("g++") and shutil.which("make")):
+        pytest.skip("needs g++ and make")
+    pytest.importorskip("wheel")
+    (tmp_path / "protobuf-3.19.6.tar.gz").write_text("something else")
+    status, error = build("--python", sys.executable, "--sources", tmp_path, tmp_path / "out")
+    assert status == 2 and ("SHA-256" if sys.version_info < (3, 11) else "3.6 to 3.10") in error
+
+
+@pytest.mark.once
+def test_the_tests_for_a_real_board_pass_on_a_simulated_one(nano):
+    before = nano.state()
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "tests/jetson"]
+    # The simulation has no GPU, and shares this machine's /dev, /proc and /usr.
+    unsimulated = "not (doctor or gpu_nodes or gpu_driver or system_drive or swap or tegrastats)"
+    done = nano.run([*command, "-k", unsimulated], JETBENCH_CHANGE_BOARD="1")
+    assert done.returncode == 0 and "skipped" not in done.stdout, done.stdout
+    assert "nvpmodel -m 0" in nano.calls() and nano.state() == before
