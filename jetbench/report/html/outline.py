@@ -9,14 +9,13 @@ from jetbench.report.document import document
 from jetbench.report.html.charts import TOPICS, Topic
 from jetbench.report.html.parts import ODD_DETAILS, Bars, Figure, Note, Part
 
-_COST = "A cost is what the cause was measured to add to one start and 1000 calls."
-
 
 def outline(record: Record) -> List[Part]:
     """What comes before the first heading is the answer."""
     blocks = [block for block in document(record) if not isinstance(block, Finding)]
     answer_end = [*_headings(blocks), len(blocks)][0]
-    before = {answer_end: _findings(record.findings)}
+    findings: List[Part] = [Heading("Findings"), *record.findings] if record.findings else []
+    before = {answer_end: findings}
     for topic in TOPICS:
         figures = _figures(topic, record)
         if figures:
@@ -35,11 +34,6 @@ def outline(record: Record) -> List[Part]:
 
 def _headings(blocks: Sequence[Block]) -> List[int]:
     return [place for place, block in enumerate(blocks) if isinstance(block, Heading)]
-
-
-def _findings(findings: Sequence[Finding]) -> List[Part]:
-    note = [Note(_COST)] if any(finding.cost_s for finding in findings) else []
-    return [Heading("Findings"), *findings, *note] if findings else []
 
 
 def _position(section: List[Block], blocks: Sequence[Block]) -> int:

@@ -7,7 +7,7 @@ from jetbench.errors import InputError
 from jetbench.record import Finding, Record
 from jetbench.record.reading import record_from_dict
 from jetbench.report.html import render_html
-from tests.report.html.records import Page, infer_record
+from tests.report.html.records import Page, infer_record, text_of
 
 LIMIT = 2_000_000
 MARKUP = '</svg></title><script>alert(1)</script><img src=x> " onload="x\' {{ 7*7 }} &amp;'
@@ -29,8 +29,8 @@ def test_the_verdict_comes_first_then_the_findings_then_the_evidence():
 def test_a_finding_shows_its_cost_and_code_that_keeps_its_lines():
     page = Page(infer_record())
     first, second = (div for div in page.root.iter("div") if "finding" in div.get("class"))
-    assert first.find(".//span[@class='cost']").text == "costs 36.0 s"
-    assert second.find(".//span[@class='cost']") is None
+    assert "costs 36.0 s in a start and 1000 calls" in text_of(first)
+    assert "costs" not in text_of(second)
     assert first.findall("pre/code")[-1].text == "first A log line.\n  second"
 
 

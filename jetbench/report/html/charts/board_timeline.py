@@ -42,7 +42,8 @@ def board_timeline(record: Record) -> List[Figure]:
 
 def _figure(result: Result, which: str) -> Figure:
     timeline, times = result.details["timeline"], result.details.get("phase_times", {})
-    phases = {name: times[name] for name in _PHASE_TONES if name in times}
+    lasting = [name for name in _PHASE_TONES if name in times and times[name][1] > times[name][0]]
+    phases = {name: times[name] for name in lasting}
     end = max([timeline[-1]["t_s"], result.value("wall_s") or 0, *(p[1] for p in times.values())])
     legend = [(_PHASE_TONES[name], name.replace("_", " ")) for name in phases]
     bands = [

@@ -36,11 +36,11 @@ def _figure(result: Result, which: str) -> Figure:
         early = [(place, ms) for place, ms in zip(places, warm_up) if ms <= ceiling]
         series.append(Series(early, "warning", dotted=True))
         bands.append(Band(x.low, 0, "warm-up"))
-        caption += f" The warm-up, which no figure includes, shows its first {len(warm_up)} calls"
+        caption += f" Before 0 are the first {len(warm_up)} calls of the warm-up, evenly spaced"
         if len(early) < len(warm_up):
             slowest = quantity("_ms", max(warm_up))
-            caption += f", but for {len(warm_up) - len(early)} above the axis (up to {slowest})"
-        caption += ", evenly spaced."
+            caption += f", with {len(warm_up) - len(early)} above the axis (up to {slowest})"
+        caption += "."
     y = value_axis(ms for _, ms in steady + early)
     panels = [Plot(f"Latency over time (ms){which}", x, y, series, bands)]
     if "rss_growth_mib" in result.metrics:
