@@ -6,7 +6,7 @@ from typing import Collection, Optional, Union
 from jetbench.board.root import Root, open_root
 from jetbench.causes import catalogue
 from jetbench.errors import InputError
-from jetbench.rules.engine import require_known
+from jetbench.rules.engine import require_known, rules_for
 
 Path = Union[str, "os.PathLike[str]"]
 
@@ -16,7 +16,8 @@ def path_text(path: Optional[Path]) -> Optional[str]:
 
 
 def require_findings(ids: Collection[str]) -> None:
-    require_known(ids, {*catalogue(), "placement"}, "finding")
+    """A finding's id, or a check's: two checks look for no cause of their own."""
+    require_known(ids, {*catalogue(), *(rule.id for rule in rules_for("run"))}, "finding")
 
 
 def measurable_root(path: Optional[Path]) -> Root:

@@ -8,14 +8,13 @@ from jetbench.api.context import context_of
 from jetbench.models import recognise
 from jetbench.record import Record
 from jetbench.tune.options import DEFAULT_BUDGET_S, TuneOptions
+from jetbench.tune.tuning import run_tuning
 
 
-def tune(model: Path, out: Path, **options: Any) -> Record:
+def tune_model(model: Path, out: Path, **options: Any) -> Record:
     """Write the fastest form of the model that gives the same answers to the folder `out`."""
-    from jetbench.tune.tuning import tune_model
-
     own = {name: options.pop(name) for name in TuneOptions._fields if name in options}
     own["comparison"] = path_text(own.get("comparison"))
     tuning = TuneOptions(**own).checked()
     context = context_of(**{"budget_s": DEFAULT_BUDGET_S, **options})
-    return tune_model(recognise(os.fspath(model)), os.fspath(out), tuning, context)
+    return run_tuning(recognise(os.fspath(model)), os.fspath(out), tuning, context)

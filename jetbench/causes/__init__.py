@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 from functools import lru_cache
-from typing import Dict, Iterable, List, Optional
+from typing import Dict, Iterable, List, Optional, Tuple
 
 from jetbench.causes.cause import Cause
 from jetbench.record import SEVERITIES, Finding
@@ -34,7 +34,7 @@ def finding(
 
 def ranked(findings: Iterable[Finding]) -> List[Finding]:
     """Worst first and then costliest, except that a root cause goes before its consequences."""
-    waiting = sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), -(f.cost_s or 0)))
+    waiting = sorted(findings, key=_urgency)
     order: List[Finding] = []
 
     def place(found: Finding) -> None:
@@ -47,3 +47,7 @@ def ranked(findings: Iterable[Finding]) -> List[Finding]:
     while waiting:
         place(waiting[0])
     return order
+
+
+def _urgency(found: Finding) -> Tuple[int, bool, float]:
+    return SEVERITIES.index(found.severity), catalogue()[found.id].is_symptom, -(found.cost_s or 0)

@@ -13,3 +13,4 @@ class Cause(NamedTuple):
     fix: str
     wrong_advice: str = ""
     leads_to: Tuple[str, ...] = ()  # Ids of causes that can be mere consequences of this one.
+    is_symptom: bool = False  # Any other finding may be its cause.

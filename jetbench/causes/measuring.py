@@ -27,6 +27,7 @@ CAUSES = (
         "Check that TensorFlow suits this board, then read the whole output:\n"
         "    jetbench doctor\n"
         "    jetbench load-time MODEL --runs 1 --verbose",
+        is_symptom=True,
     ),
     Cause(
         "worker-timeout",
@@ -36,6 +37,7 @@ CAUSES = (
         "Look for a cause of very slow starts, then allow more time:\n"
         "    jetbench doctor\n"
         "    jetbench load-time MODEL --runs 1 --verbose --timeout 3600",
+        is_symptom=True,
     ),
     Cause(
         "op-not-registered",

@@ -22,6 +22,7 @@ CAUSES = (
         "Mend the other findings first, as they may be the cause. To see where the import stops:\n"
         "    python3 -X faulthandler -c 'import tensorflow'",
         "Upgrading every package, which on a Jetson replaces NVIDIA's TensorFlow.",
+        is_symptom=True,
     ),
     Cause(
         "gpu-not-working",
@@ -34,6 +35,7 @@ CAUSES = (
         "    TF_CPP_MAX_VLOG_LEVEL=1 python3 -c "
         "'from tensorflow.python.client import device_lib as d; d.list_local_devices()'",
         "Taking a listed GPU as proof: cuDNN is not used until the first convolution.",
+        is_symptom=True,
     ),
     Cause(
         "gpu-hidden",

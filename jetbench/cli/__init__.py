@@ -5,11 +5,12 @@ import importlib
 import os
 import signal
 import sys
-from typing import Callable, Optional, Sequence
+from typing import Any, Callable, Optional, Sequence
 
 from jetbench.cli import status
 from jetbench.cli.console import prepare_streams, say
 from jetbench.errors import InputError
+from jetbench.fix import pending_notice
 from jetbench.version import __version__
 
 COMMANDS = {
@@ -30,7 +31,14 @@ COMMANDS = {
 
 
 def main(argv: Optional[Sequence[str]] = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    arguments = parse(sys.argv[1:] if argv is None else argv)
+    notice = pending_notice()
+    if notice and arguments.command != "fix":
+        say(f"jetbench: {notice}")
+    return guarded(lambda: _module(arguments.command).run(arguments))
+
+
+def parse(words: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="jetbench",
         description="Find out why TensorFlow is slow on a Jetson.",
@@ -42,15 +50,17 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
         command_parser = commands.add_parser(
             name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter
         )
-        if words[:1] == [name]:  # Loading only this one keeps `doctor --quick` quick.
-            command = importlib.import_module(f"jetbench.cli.{name.replace('-', '_')}")
-            command_parser.description = command.__doc__
-            command.configure(command_parser)
+        if name in words[:1]:  # Loading only this one keeps `doctor --quick` quick.
+            command_parser.description = _module(name).__doc__
+            _module(name).configure(command_parser)
     arguments = parser.parse_args(words)
     if not arguments.command:
-        parser.print_help(sys.stderr)
-        return status.BAD_INPUT
-    return guarded(lambda: command.run(arguments))
+        parser.exit(status.BAD_INPUT, parser.format_help())
+    return arguments
+
+
+def _module(command: str) -> Any:
+    return importlib.import_module(f"jetbench.cli.{command.replace('-', '_')}")
 
 
 def guarded(work: Callable[[], int]) -> int:

@@ -8,7 +8,7 @@ examples: jetbench tune saved_model --out fast --input frames/ --install
 import argparse
 import functools
 
-from jetbench.api.tuning import tune
+from jetbench.api.tuning import tune_model
 from jetbench.cli.model_options import add_model_options, add_timing_options, run_on_model
 from jetbench.cli.output import add_output_options
 from jetbench.errors import InputError
@@ -46,7 +46,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--score-threshold",
         type=float,
         metavar="SCORE",
-        help=f"compare a detector's boxes from this score (default: {TuneOptions().score_threshold})",
+        help=f"match a detector's boxes from this score (default: {TuneOptions().score_threshold})",
     )
     group.add_argument(
         "--compare-with",
@@ -79,4 +79,4 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("--max-latency goes with --power-modes.")
     if not arguments.out:
         raise InputError("Name the folder for the result, as in --out fast.")
-    return run_on_model(functools.partial(tune, out=arguments.out, **options), arguments)
+    return run_on_model(functools.partial(tune_model, out=arguments.out, **options), arguments)

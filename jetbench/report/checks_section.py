@@ -43,8 +43,11 @@ def _board(record: Record) -> str:
         for key, label in (("l4t", "L4T"), ("jetpack", "JetPack"))
         if board.get(key)
     ]
+    if not board.get("jetpack") and board.get("jetpack_major"):
+        parts.append(f"JetPack {board['jetpack_major']}")
     if board.get("in_container"):
-        parts.append("in a container")
+        image = f" whose image is for L4T {board['image_l4t']}" if "image_l4t" in board else ""
+        parts.append(f"in a container{image}")
     return ", ".join(parts)
 
 

@@ -81,7 +81,7 @@ def _load_in_words(result: Result) -> str:
 
 
 def _lost_gpu(record: Record, result: Result) -> Optional[Bottleneck]:
-    if result.device == "gpu" or _cpu_was_chosen(record) or _gpu_load_pct(result) > _IDLE_GPU_PCT:
+    if result.device == "gpu" or _cpu_was_chosen(record) or result.status != "ok":
         return None
     if result.device == "cpu" and record.board.get("is_jetson"):
         return Bottleneck(
@@ -89,7 +89,9 @@ def _lost_gpu(record: Record, result: Result) -> Optional[Bottleneck]:
             "Every op ran on the CPU, because the runtime sees no GPU. "
             "Run `jetbench doctor` to find out why.",
         )
-    return _from_findings(record, "cpu-fallback", _GPU_LOST) if result.status == "ok" else None
+    if result.device is None and _gpu_load_pct(result) > _IDLE_GPU_PCT:
+        return None  # A watched program reaches the GPU by some other way.
+    return _from_findings(record, "cpu-fallback", _GPU_LOST)
 
 
 def _cpu_was_chosen(record: Record) -> bool:

@@ -2,13 +2,18 @@
 
 from typing import Optional
 
+from jetbench.board.sensors.thermal import STOCK_THROTTLE_C
 from jetbench.causes import finding
 from jetbench.record import Facts, Record
 from jetbench.rules.registry import CannotCheck, Outcome, rule
 
 _EXPLAIN = ("explain",)
 # tegrastats does not name the board, but each family has a sensor that gives it away.
-_THROTTLE_C_BY_SENSOR = (("bcpu", "TX2", 95.5), ("aux", "Xavier", 90.0), ("soc0", "Orin", 99.0))
+_THROTTLE_C_BY_SENSOR = (
+    ("bcpu", "TX2", STOCK_THROTTLE_C["tegra186"]),
+    ("aux", "Xavier", STOCK_THROTTLE_C["tegra194"]),
+    ("soc0", "Orin", STOCK_THROTTLE_C["tegra234"]),
+)
 _COOL_BELOW_C = 85.0  # No Jetson throttles so low.
 _NANO_HOT_C = 95.0  # Its own limit is not confirmed; the TX2, its nearest kin, throttles here.
 _MARGIN_C = 1.0  # A throttling board hovers just under its limit.

@@ -143,7 +143,7 @@ class Search:
         )
         pairs = [(a, b) for a, b in zip(ours, theirs) if a and b]
         if pairs:
-            result.metrics["speedup"] = paired_ratio(*zip(*pairs))
+            result.metrics["speedup"] = paired_ratio([a for a, _ in pairs], [b for _, b in pairs])
 
 
 def _is_a_gain(result: Result) -> bool:

@@ -31,7 +31,7 @@ _MOST_WORKSPACE_MIB = 1024
 _WORKSPACE_SHARE = 0.25
 
 
-def tune_model(model: ModelFile, out: str, options: TuneOptions, context: Context) -> Record:
+def run_tuning(model: ModelFile, out: str, options: TuneOptions, context: Context) -> Record:
     if model.format == "tuned":
         raise InputError(f"{model.path} is tuned already. Give the original model.")
     if len(context.settings.batches) > 1 and options.goal != "throughput":

@@ -15,7 +15,7 @@ ASLEEP_BELOW_C = -100.0  # A powered-down sensor reads -256.
 # JetPack 6 has a passive trip at 70 C that only warns of a hot case. No Jetson throttles so low.
 _LOWEST_THROTTLE_C = 85.0
 # From NVIDIA's device trees, for when the trip points are hidden.
-_STOCK_THROTTLE_C = {"tegra186": 95.5, "tegra194": 90.0, "tegra234": 99.0}
+STOCK_THROTTLE_C = {"tegra186": 95.5, "tegra194": 90.0, "tegra234": 99.0}
 
 
 def is_real_sensor(name: str) -> bool:
@@ -72,7 +72,7 @@ def throttle_temp_c(root: Root, soc: Optional[str]) -> Optional[float]:
         if root.read(path) == "passive"
     ]
     throttling = [trip for trip in trips if trip >= _LOWEST_THROTTLE_C]
-    return min(throttling) if throttling else _STOCK_THROTTLE_C.get(soc or "")
+    return min(throttling) if throttling else STOCK_THROTTLE_C.get(soc or "")
 
 
 def _types(root: Root, kind: str) -> Dict[str, str]:

@@ -10,6 +10,9 @@ from tensorflow.python.framework.convert_to_constants import (
 )
 from tensorflow.python.grappler import tf_optimizer
 
+from ..graph.reach import reachable_nodes
+
+_STATEFUL = ("Assign", "ResourceScatter", "LookupTable")
 # Only passes whose result suits any device and any converter; fusing is left to the loader.
 _PASSES = ["function", "constfold", "arithmetic", "dependency", "constfold", "pruning"]
 
@@ -18,13 +21,10 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
     source = request["source"]
     loaded = tf.saved_model.load(source["path"])
     signature = loaded.signatures["serving_default"]
+    _require_no_state(signature)
     frozen, graph_def = convert_variables_to_constants_v2_as_graph(
         signature, lower_control_flow=False, aggressive_inlining=True
     )
-    if any(node.op.startswith(("HashTable", "MutableHashTable")) for node in graph_def.node) or any(
-        tensor.dtype == tf.resource for tensor in frozen.inputs
-    ):
-        raise ValueError("The model has state, such as a lookup table, that cannot be frozen.")
     # Freezing loses the outputs' names, and keeps them in the order of those names.
     fetches = dict(zip(sorted(signature.structured_outputs), frozen.outputs))
     outputs = {name: fetches[inner].name for name, inner in source["outputs"].items()}
@@ -34,6 +34,13 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
     Path(path).write_bytes(_optimised(graph_def, kept).SerializeToString())
     settings = {"inputs": list(inputs.values()), "outputs": list(outputs.values())}
     return {"path": path, "inputs": inputs, "outputs": outputs, "settings": settings}
+
+
+def _require_no_state(function: Any) -> None:
+    graph_def = function.graph.as_graph_def()
+    for reached in reachable_nodes(graph_def, [tensor.name for tensor in function.outputs]):
+        if reached.node.op.startswith(_STATEFUL):
+            raise ValueError(f"{reached.name} ({reached.node.op}) has state that cannot be frozen.")
 
 
 def _optimised(graph_def: Any, kept: Any) -> Any:

@@ -18,7 +18,12 @@ class Model(TensorFlowModel):
         function = signatures[choose_signature(list(signatures), settings.get("signature"))]
         self._function = function
         if settings.get("xla"):
-            self._function = tf.function(lambda **feed: function(**feed), jit_compile=True)
+
+            @tf.function(jit_compile=True)
+            def compiled(**feed: Any) -> Any:
+                return function(**feed)
+
+            self._function = compiled
         self.inputs = [
             spec_of(name, spec.dtype, spec.shape) for name, spec in _input_specs(function).items()
         ]
