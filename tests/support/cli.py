@@ -39,5 +39,18 @@ def findings_by_id(record):
 
 
 def alarms(record):
-    """Ids of the findings that ask for action."""
-    return {f["id"] for f in record["findings"] if f["severity"] in ("error", "warning")}
+    """Ids of the findings that ask for action, but for the one that other tests can cause."""
+    found = {f["id"] for f in record["findings"] if f["severity"] in ("error", "warning")}
+    return found - {"busy-machine"}
+
+
+def values(result):
+    return {name: metric["value"] for name, metric in result["metrics"].items()}
+
+
+def refusal(*arguments, **options):
+    """The message of a command that must end as bad input."""
+    done = jetbench(*arguments, **options)
+    assert (done.returncode, done.stdout) == (2, ""), done.stderr
+    assert "Traceback" not in done.stderr
+    return done.stderr

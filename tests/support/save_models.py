@@ -132,6 +132,7 @@ def save_signatures():
     save_function("pinned", pinned, Spec([4, 4], name="x"))
     picky = lambda x: {"y": tf.matmul(x, tf.ones([7, 2]))}  # noqa: E731
     save_function("picky", picky, Spec([None, None], name="x"))
+    save_function("constant", lambda x: {"y": 0.001 + 0 * x}, Spec([1, 4], name="x"))
     tf.saved_model.save(tf.Module(), "no_signature")
 
 

@@ -1,0 +1,47 @@
+import pytest
+
+from jetbench.causes import finding
+from jetbench.record import Record
+from jetbench.rules import engine
+from jetbench.rules.registry import Rule, require
+
+
+@pytest.fixture
+def judged(monkeypatch):
+    def judge(*checks, **options):
+        rules = [Rule(cause_id, "", ("doctor",), check) for cause_id, check in checks]
+        monkeypatch.setattr(engine, "rules_for", lambda command: rules)
+        record = Record("doctor", board={"unknown": {"l4t": "it is hidden"}})
+        return engine.judge(record, **options)
+
+    return judge
+
+
+def test_a_broken_or_blind_check_is_unchecked_and_stops_no_other(judged):
+    record = judged(
+        ("power-mode", lambda record: 1 / 0),
+        ("ptx-jit", lambda record: require(record.board, "l4t")),
+        ("oom-kill", lambda record: "none"),
+    )
+    assert [each.id for each in record.passed] == ["oom-kill"]
+    assert "ZeroDivisionError" in record.unchecked[0].reason
+    assert record.unchecked[1] == ("ptx-jit", "it is hidden")
+
+
+def test_one_cause_seen_twice_is_one_finding_with_all_that_is_known(judged):
+    (found,) = judged(
+        ("retracing", lambda record: finding("retracing", "first", severity="info")),
+        ("retracing", lambda record: finding("retracing", "second", fix="exact", cost_s=2)),
+    ).findings
+    assert found[1:] == ("warning", found.title, "first\nsecond", "exact", 2)
+
+
+def test_findings_of_one_severity_are_ranked_by_their_cost(judged):
+    costs = {"slow-import": 6, "first-inference-warmup": 20, "tflite-cpu-only": None}
+    record = judged(("x", lambda _: [finding(i, "", cost_s=cost) for i, cost in costs.items()]))
+    assert [found.cost_s for found in record.findings] == [20, 6, None]
+
+
+def test_a_silenced_finding_is_left_out_but_named(judged):
+    record = judged(("retracing", lambda _: finding("retracing", "")), silence=["retracing"])
+    assert (record.findings, record.passed, record.silenced) == ([], [], ["retracing"])
