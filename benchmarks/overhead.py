@@ -21,9 +21,9 @@ from benchmarks.support.stacks import python_of
 from tests.support.models import CACHE
 
 STACK = "jp5"  # The oldest that LoadGen has a wheel for.
-LOADGEN = "mlcommons-loadgen==6.0.17"
+LOADGEN = "mlcommons-loadgen==6.0.14"
 PAIRS = 10
-CALLS_S = 4
+CALLS_S = 5
 LEAST_RATIO, MOST_RATIO = 0.95, 1.05
 MOST_MEMORY_MB = 50
 _LOOK_EVERY_S = 0.5
@@ -41,12 +41,13 @@ def run() -> Iterator[Row]:
     model, loadgen = mobilenet(STACK)["saved_model"], _loadgen_folder()
     ours, theirs = in_turns(PAIRS, lambda: _by_jetbench(model), lambda: _by_script(model, loadgen))
     for metric, reference in _REFERENCES.items():
+        what = f"{metric}, jetbench / {reference}, MobileNetV2 on {STACK}"
+        if not all(metric in figures for figures in ours):
+            yield what, f"not measured: too few calls in {CALLS_S} s", "unresolved"
+            continue
         sides = [[figures[metric] for figures in side] for side in (ours, theirs)]
-        yield (
-            f"{metric}, jetbench / {reference}, MobileNetV2 on {STACK}",
-            ratio_text(*sides, metric.rpartition("_")[2]),
-            ratio_verdict(*sides, MOST_RATIO, LEAST_RATIO),
-        )
+        figure = ratio_text(*sides, metric.rpartition("_")[2])
+        yield what, figure, ratio_verdict(*sides, MOST_RATIO, LEAST_RATIO)
     peak_mb = max(figures["main_mb"] for figures in ours)
     yield (
         "peak memory of the main process while a worker runs",
@@ -70,7 +71,8 @@ def _by_script(model: Path, loadgen: Path) -> Figures:
 def _watched(command: List[str]) -> Tuple[str, List[float]]:
     """Its output, and its peak memory so far at each look that found it with a child."""
     process, peaks_mb = start(command), []
-    with concurrent.futures.ThreadPoolExecutor(1) as pool:
+    with concurrent.futures.ThreadPoolExecutor(1) as pool, contextlib.ExitStack() as leaving:
+        leaving.callback(process.terminate)  # On Ctrl-C, the pool would wait for it.
         output = pool.submit(output_of, process)
         while concurrent.futures.wait([output], _LOOK_EVERY_S).not_done:
             with contextlib.suppress(OSError, psutil.NoSuchProcess):

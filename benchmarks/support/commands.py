@@ -25,11 +25,16 @@ def start(command: List[str], **variables: str) -> subprocess.Popen:
         env={**environment, **variables},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
+        # Linux shares the cores between sessions, and each of jetbench's workers has its own.
+        start_new_session=True,
     )
 
 
 def output_of(process: subprocess.Popen) -> str:
-    stdout, stderr = (data.decode(errors="replace") for data in process.communicate())
+    try:
+        stdout, stderr = (data.decode(errors="replace") for data in process.communicate())
+    finally:
+        process.terminate()  # Ctrl-C does not reach another session.
     if process.returncode:
         raise RuntimeError(f"{process.args} ended with {process.returncode}:\n{stderr}{stdout}")
     return stdout

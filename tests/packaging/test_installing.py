@@ -16,6 +16,8 @@ if sys.version_info >= (3, 8):
 else:
     import importlib_metadata as metadata
 
+NOT_ITS_OWN = {"..", "__pycache__"}
+
 
 def with_requirements(name, found):
     name = canonicalize_name(name)
@@ -27,6 +29,15 @@ def with_requirements(name, found):
     return found
 
 
+def entries_of(package):
+    """Its files and folders in site-packages."""
+    site = Path(str(package.locate_file("")))
+    if package.read_text("RECORD"):
+        return [site / top for top in {path.parts[0] for path in package.files} - NOT_ITS_OWN]
+    tops = package.read_text("top_level.txt").split()  # Built by `setup.py install`.
+    return [entry for top in tops for entry in site.glob(f"{top}*")]
+
+
 def venv_with(folder, *packages):
     """It sees these packages of this stack and what they require, but cannot remove them."""
     python, borrowed = empty_venv(folder), folder.with_name("borrowed")
@@ -35,9 +46,9 @@ def venv_with(folder, *packages):
     for package in packages:
         with_requirements(package, found)
     for each in found.values():
-        for top in {path.parts[0] for path in each.files} - {"..", "__pycache__"}:
-            if not (borrowed / top).exists():
-                (borrowed / top).symlink_to(each.locate_file(top))
+        for entry in entries_of(each):
+            if not (borrowed / entry.name).exists():
+                (borrowed / entry.name).symlink_to(entry)
     (site_packages(folder) / "stack.pth").write_text(str(borrowed))
     return python
 
@@ -81,6 +92,7 @@ def test_installing_changes_no_package_of_the_stack(installed):
     assert {"tensorflow", "numpy", "protobuf"} <= set(before)
     assert {"jetbench", "pandas", "pygal"} <= set(after) - set(before)
     assert {name: after[name] for name in before} == before
+    succeed([python, "-I", "-m", "pip", "check"])
 
 
 def test_the_installed_command_measures_and_reports_outside_the_checkout(

@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.cli import findings_by_id, record_of
 from tests.support.outside_models import basic_pitch, emotion_model
 
@@ -32,13 +34,16 @@ def test_basic_pitch_is_measured_even_where_keras_3_refuses_it():
     assert (result.get("loader") == "v1") == HAS_KERAS_3
 
 
-def test_the_emotion_model_of_keras_2_0_loads():
-    record, result, _ = measured("load-time", emotion_model())
+def test_the_emotion_model_of_keras_2_0_is_timed_inside_one_function():
+    record, result, metrics = measured("infer", emotion_model(), *BRIEFLY, "--no-trace")
     assert shapes(result) == [[1, 64, 64, 1]]
-    assert "keras3-legacy-model" not in findings_by_id(record)
-
-
-def test_the_emotion_model_is_timed_inside_one_function():
-    _, result, metrics = measured("infer", emotion_model(), *BRIEFLY, "--no-trace")
     assert result["variant"] == "tf.function"
+    assert "keras3-legacy-model" not in findings_by_id(record)
     assert metrics["latency_p50_ms"] > 0
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("model", [basic_pitch, emotion_model])
+def test_load_time_splits_the_load(model):
+    _, _, metrics = measured("load-time", model())
+    assert 0 < metrics["load_build_s"] < metrics["load_s"]
