@@ -13,7 +13,7 @@ from jetbench.stats.gate import Past
 from jetbench.stats.gate_nights import BASELINE_NIGHTS, Night, joining, night_of
 
 CANDIDATE_NIGHTS = 3 * BASELINE_NIGHTS  # A baseline that these do not fill stays as it is.
-OTHER_NIGHTS = BASELINE_NIGHTS
+LATEST_NIGHTS = 2 * BASELINE_NIGHTS
 _MOST_PINNED = 100
 _OF_A_SERIES = """
     SELECT run, trials FROM figures JOIN runs USING (number) WHERE figures.board_id = ?
@@ -48,9 +48,9 @@ def baseline_of(store: Store, board_id: str, series: Series) -> Optional[Baselin
     if not chosen:
         return None
     runs = [run for run, _ in chosen]
-    latest = nights("ORDER BY figures.number DESC LIMIT ?", [OTHER_NIGHTS])
-    others = [night for run, night in reversed(latest) if run not in runs]
-    return Baseline(kind, runs, Past([night for _, night in chosen], others))
+    latest = nights("ORDER BY figures.number DESC LIMIT ?", [LATEST_NIGHTS])
+    past = Past([night for _, night in chosen], [night for _, night in reversed(latest)])
+    return Baseline(kind, runs, past)
 
 
 def describe_baselines(store: Store, board_id: Optional[str], model: Optional[str]) -> List[Facts]:

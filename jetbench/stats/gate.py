@@ -1,14 +1,14 @@
 """Judges tonight against a baseline, by how much nights differ from each other."""
 
 import math
-import statistics
-from typing import Iterable, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Iterable, NamedTuple, Optional, Sequence, Tuple
 
 from jetbench.record import Metric
 from jetbench.stats.gate_nights import (
     BASELINE_NIGHTS,
     Night,
     night_of,
+    ordinary_changes,
     process_variance,
     squares_about_mean,
 )
@@ -20,9 +20,6 @@ ASSUMED_NIGHT_SPREAD = 0.07
 _LEAST_NIGHT_SPREAD = 0.01  # Ten nights can agree more closely than that by luck.
 _KNOWN_FREEDOM = BASELINE_NIGHTS - 1
 _ASSUMED_PROCESSES = 2
-# A change from one night to the next is a step, not noise, beyond either of these.
-_STEP = math.log(1.3)
-_STEP_IN_MEDIANS = 5
 _FREEDOM_OF_A_CHANGE = 2 / 3  # Neighbouring changes share a night.
 _TAIL = 0.025
 _ALL_TAILS = 0.05  # Shared among a run's gates, so that more models bring no more false alarms.
@@ -31,7 +28,7 @@ _PRECEDENCE = ("slower", "faster", "inconclusive", "same")
 
 class Past(NamedTuple):
     baseline: Sequence[Night]
-    others: Sequence[Night]  # The latest that are not in the baseline. They only add to the spread.
+    latest: Sequence[Night]  # In the baseline or not, oldest first. They only show the spread.
 
 
 class Judgement(NamedTuple):
@@ -72,7 +69,7 @@ def _margin(past: Past, tonight: Night, gates: int) -> float:
 
     seen, freedom = _variance_of_levels(past)
     unknown_share = max(0, 1 - freedom / _KNOWN_FREEDOM)
-    nights = [*past.baseline, *past.others]
+    nights = list(dict.fromkeys([*past.baseline, *past.latest]))
     process = process_variance([*nights, tonight], _ASSUMED_PROCESSES * unknown_share)
     between = max(_LEAST_NIGHT_SPREAD**2, seen - process * _mean_share(nights))
     between += unknown_share * max(0, ASSUMED_NIGHT_SPREAD**2 - between)
@@ -88,18 +85,8 @@ def _mean_share(nights: Sequence[Night]) -> float:
 
 
 def _variance_of_levels(past: Past) -> Tuple[float, float]:
-    """With its degrees of freedom."""
-    changes = _ordinary_changes(past.others)
-    squares = squares_about_mean([night.level for night in past.baseline])
-    squares += _FREEDOM_OF_A_CHANGE * sum(change**2 / 2 for change in changes)
-    freedom = len(past.baseline) - 1 + _FREEDOM_OF_A_CHANGE * len(changes)
-    return (squares / freedom if freedom else 0), freedom
-
-
-def _ordinary_changes(nights: Sequence[Night]) -> List[float]:
-    """From night to night, so that a step or a creep among them is not taken for spread."""
-    changes = [abs(later.level - night.level) for night, later in zip(nights, nights[1:])]
-    if not changes:
-        return []
-    limit = min(_STEP, _STEP_IN_MEDIANS * statistics.median(changes))
-    return [change for change in changes if change <= limit]
+    """With its degrees of freedom. A baseline alone can be too short, or too calm, to show it."""
+    levels, changes = [night.level for night in past.baseline], ordinary_changes(past.latest)
+    of_baseline = squares_about_mean(levels) / max(1, len(levels) - 1)
+    of_latest = sum(change**2 / 2 for change in changes) / max(1, len(changes))
+    return max(of_baseline, of_latest), max(len(levels) - 1, _FREEDOM_OF_A_CHANGE * len(changes))

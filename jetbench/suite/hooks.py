@@ -10,6 +10,8 @@ from jetbench.suite.config import Suite
 
 _LONGEST_S = 600
 _STDERR = 2  # Their output must stay out of --json.
+# It waits for the word, so that it never runs before we are ready to stop it.
+_BEFORE = 'read -r _ && exec /bin/sh -c "$1" </dev/null'
 # Started first, it waits for its input to close. That also happens when jetbench is killed, so
 # not even SIGKILL leaves the robot's software paused.
 _AFTER = """
@@ -39,8 +41,10 @@ def around_run(suite: Suite, failures: List[str]) -> Iterator[None]:
 
 
 def _run_before(command: str, folder: str) -> Optional[str]:
-    shell = _start([command], folder)
+    shell = _start([_BEFORE, "before", command], folder)
     try:
+        assert shell.stdin
+        shell.stdin.write(b"go\n")
         return _finish(shell)
     except KeyboardInterrupt:
         _stop(shell)  # Or it could pause the software after that has been resumed.

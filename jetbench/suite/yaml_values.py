@@ -4,6 +4,7 @@ Scalars are read from their text, so a mode named `on` or a model named `1.10` s
 """
 
 import difflib
+import itertools
 import os
 import re
 from typing import Any, Callable, Collection, Dict, List, Mapping, NamedTuple, TypeVar
@@ -14,6 +15,7 @@ Item = TypeVar("Item")
 
 _MOST_BYTES = 256 * 1024
 _DEEPEST_MERGE = 3
+_DEEPEST_BRACKETS = 50  # PyYAML slows down with the square of this.
 _NUMBER = re.compile(r"((?:\d[\d_]{0,15}\.?\d{0,20}|\.\d{1,20})(?:e[-+]?\d{1,2})?)\s*(\S*)")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -118,6 +120,9 @@ def read_yaml(path: str) -> Value:
             content = file.read(_MOST_BYTES + 1)
         if len(content) > _MOST_BYTES:
             raise InputError(f"{path} is over {_MOST_BYTES // 1024} KiB, too large for a config.")
+        depths = itertools.accumulate((byte in b"[{") - (byte in b"]}") for byte in content)
+        if max(depths, default=0) > _DEEPEST_BRACKETS:
+            raise InputError(f"{path} nests too deeply: over {_DEEPEST_BRACKETS} brackets.")
         node = yaml.compose(content, Loader=yaml.SafeLoader)
     except OSError as error:
         raise InputError(f"Cannot read the config {path}: {error.strerror}.") from error
