@@ -6,8 +6,8 @@ from typing import NamedTuple, Optional
 from jetbench.record import Facts
 from jetbench.tune.options import TuneOptions
 
-# As shares of an output's variation between inputs.
-_TOLERANCES = {"full": 0.001, "half": 0.02, "int8": 0.05}
+# As shares of an output's variation between inputs. Another thread count alone can cost 0.001.
+_TOLERANCES = {"full": 0.005, "half": 0.02, "int8": 0.05}
 _FIRST_WITH_TF32 = [8, 0]  # From here on, a GPU rounds float32 products as FP16 does.
 
 

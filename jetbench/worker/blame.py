@@ -8,6 +8,8 @@ from .runtimes.base import BadInput, BaseModel
 
 # TensorFlow raises these as InvalidArgumentError too, though no input is to blame.
 _NOT_ABOUT_INPUTS = re.compile("OpKernel|Cannot assign a device|NodeDef")
+_FRAME = re.compile(r'^( *)(?:File ".*|\S+\.py:\d+ .*)\n(?:\1 +\S.*\n)?', re.MULTILINE)
+_CONTEXT = re.compile(r"<stack|\[|Detected at|Graph execution|Node: |\d+ root error|in user code")
 
 
 @contextlib.contextmanager
@@ -24,14 +26,13 @@ def blaming_inputs(model: BaseModel, inputs: List[Dict[str, Any]]) -> Iterator[N
             raise
         given = ", ".join(f"{each['name']}: {each['dtype']}{each['shape']}" for each in inputs)
         raise BadInput(
-            f"The model rejected the inputs {given}. It said: {_gist(str(error))}\n"
+            f"The model rejected the inputs {given}. It said: {gist(str(error))}\n"
             "Give the right shape with --shape, or real inputs with --input."
         ) from error
 
 
-def _gist(message: str) -> str:
+def gist(message: str) -> str:
     """TensorFlow buries the reason between stack frames and node names."""
-    noise = re.compile(r"\s|File |\[|Detected at|Graph execution|Node: |Function call|in user code")
-    lines = [line for line in message.strip().splitlines() if line and not noise.match(line)]
-    indented = [line.strip() for line in message.splitlines() if re.search(r"Error: \w", line)]
-    return (indented[-1:] or lines or [message.strip()])[0][:400]
+    after_frames = _FRAME.split(f"{message}\n")[-1]
+    lines = (line.strip() for line in after_frames.splitlines())
+    return next((line for line in lines if line and not _CONTEXT.match(line)), message)[:400]

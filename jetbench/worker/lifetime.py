@@ -8,6 +8,7 @@ import os
 import sys
 import traceback
 
+from .blame import gist
 from .channel import Channel
 from .runtimes.base import BadInput
 
@@ -22,7 +23,8 @@ def serve(job: str, arguments: str, channel_fd: str) -> None:
         ending = "input", str(error)
     except Exception as error:
         traceback.print_exc()
-        ending = "error", f"{type(error).__name__}: {error}"
+        is_tensorflows = hasattr(error, "error_code")
+        ending = "error", f"{type(error).__name__}: {gist(str(error)) if is_tensorflows else error}"
     else:
         ending = "done", ""
     sys.stdout.flush()

@@ -22,7 +22,9 @@ def test_with_json_the_programs_output_goes_to_stderr():
 
 
 def test_its_log_is_read_from_either_stream_and_findings_leave_its_status_alone():
-    script = "echo 'Unknown layer: Functional' | sed 's/^/ValueError: /'; printf 'ARM64 does not support NUMA' >&2"
+    script = (
+        "echo 'ValueError: Unknown layer: Functional'; printf 'ARM64 does not support NUMA' >&2"
+    )
     record, status = record_of("watch", "--", "sh", "-c", script)
     assert [found["id"] for found in record["findings"] if found["id"] != "busy-machine"] == [
         "model-newer-than-runtime",

@@ -48,9 +48,9 @@ def test_tf_trt_takes_our_parameters_and_a_model_with_no_engine_is_not_called_te
     code = """
 import inspect, sys
 from jetbench.worker.converters import tf_trt
-convert = tf_trt.trt_convert
-convert.TrtConversionParams(precision_mode="FP16", max_workspace_size_bytes=1, use_calibration=False)
-inspect.signature(convert.TrtGraphConverterV2).bind(input_saved_model_dir="", conversion_params=None)
+trt = tf_trt.trt_convert
+trt.TrtConversionParams(precision_mode="FP16", max_workspace_size_bytes=1, use_calibration=False)
+inspect.signature(trt.TrtGraphConverterV2).bind(input_saved_model_dir="", conversion_params=None)
 tf_trt.require_engines(sys.argv[1])
 """
     command = [sys.executable, "-c", code, str(models / "cnn")]

@@ -82,7 +82,8 @@ def test_the_users_own_comparison_decides(models, tmp_path):
     check.write_text(
         "import sys\n"
         "def compare(expected, actual):\n"
-        "    assert not any(name.endswith('.lite') for name in sys.modules if '_tuned' in name), 'lite'\n"
+        "    ours = [name for name in sys.modules if '_tuned' in name]\n"
+        "    assert not any(name.endswith('.lite') for name in ours), 'lite'\n"
         "    return True\n"
     )
     options = "--runtime", "tflite", "--compare-with", check, "--goal", "memory"

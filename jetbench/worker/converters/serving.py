@@ -4,7 +4,6 @@ import os
 from typing import Any, Callable, Dict, Tuple
 
 import tensorflow as tf
-from tensorflow.python.saved_model import load_v1_in_v2
 
 from ..runtimes import tf_frozen, tf_signature
 from ..runtimes.base import Arrays, choose_signature
@@ -52,11 +51,19 @@ def _original(model: Dict[str, Any], reference: Dict[str, Any]) -> Tuple[Functio
     if model["runtime"] == "tf_frozen":
         return _imported_graph(path, reference), None
     if model["runtime"] == "tf_session":
-        loaded = load_v1_in_v2.load(path, settings["tags"])
-    else:
-        loaded = tf_signature.Model(path, settings).loaded
+        _accept_optimizer_slots()
+    loaded = tf_signature.Model(path, settings).loaded
     signature = loaded.signatures[choose_signature(list(loaded.signatures), settings["signature"])]
     return lambda feed: signature(**feed), loaded
+
+
+def _accept_optimizer_slots() -> None:
+    """Under Keras 3 nothing revives a Keras 2 optimizer, whose slots serving never reads."""
+
+    def add_slot(_: Any, var: Any, slot_name: str) -> Any:
+        return tf.Variable(tf.zeros_like(var), name=slot_name)
+
+    tf.__internal__.tracking.AutoTrackable.add_slot = add_slot
 
 
 def _imported_graph(path: str, reference: Dict[str, Any]) -> Function:
