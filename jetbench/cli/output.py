@@ -11,6 +11,7 @@ from jetbench.errors import InputError
 from jetbench.record import Record
 from jetbench.record.files import write_whole
 from jetbench.report.document import document
+from jetbench.report.html import render_html, require_page_libraries
 from jetbench.report.markdown import render_markdown
 
 
@@ -21,7 +22,7 @@ def add_output_options(parser: argparse.ArgumentParser, fail_on: bool = True) ->
     group.add_argument(
         "--markdown", type=writable, metavar="FILE", help="save the report as Markdown"
     )
-    group.add_argument("--html", type=writable, metavar="FILE", help="save the report as a page")
+    group.add_argument("--html", type=_page, metavar="FILE", help="save the report as a page")
     group.add_argument(
         "--silence",
         action="append",
@@ -50,6 +51,14 @@ def writable(path: str) -> str:
     return path
 
 
+def _page(path: str) -> str:
+    try:
+        require_page_libraries()
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return writable(path)
+
+
 def deliver(record: Record, arguments: argparse.Namespace, stream: Optional[TextIO] = None) -> int:
     """Save and print the record, each even if the other fails, and give the exit status."""
     try:
@@ -59,8 +68,6 @@ def deliver(record: Record, arguments: argparse.Namespace, stream: Optional[Text
             title = f"jetbench {record.command}, {record.started}"
             write_whole(arguments.markdown, render_markdown(title, document(record)))
         if arguments.html:
-            from jetbench.report.html import render_html
-
             write_whole(arguments.html, render_html([record]))
     except OSError as error:
         raise InputError(f"The report could not be saved: {error}.") from error

@@ -71,6 +71,9 @@ class Disturbances:
         ]
         return {**events, "busy_processes": busy} if busy else events
 
+    def was_throttled(self, start: float, end: float) -> bool:
+        return bool(self._total("throttling", start, end))
+
     def unknown(self) -> Dict[str, str]:
         """Why each kind that cannot be seen here cannot."""
         counted = {kind for kind, _ in self._counts}

@@ -95,8 +95,15 @@ class Monitor:
     def timeline(self, start: float, end: float, points: int = 120) -> List[Facts]:
         """Summaries of equal parts of the window. `t_s` is a part's middle, from `start`."""
         step = (end - start) / points
-        parts = [self.summary(start + n * step, start + (n + 1) * step) for n in range(points)]
+        parts = [self._part(start + n * step, start + (n + 1) * step) for n in range(points)]
         return [{"t_s": round((n + 0.5) * step, 3), **part} for n, part in enumerate(parts) if part]
+
+    def _part(self, start: float, end: float) -> Facts:
+        figures: Facts = self.summary(start, end)
+        with self._lock:
+            if figures and self._disturbances and self._disturbances.was_throttled(start, end):
+                figures["throttled"] = True
+        return figures
 
     def describe(self) -> Facts:
         with self._lock:

@@ -42,6 +42,7 @@ def test_events_belong_to_the_window_they_happened_in(tmp_path):
         assert monitor.events(time.monotonic(), time.monotonic() + 0.1) == {}
     assert monitor.events(start - 9, start - 1) == {}
     assert events["throttling"]["devices"] == ["thermal-cpufreq-0"]
+    assert monitor.timeline(start, end, points=1)[0]["throttled"]
     assert events["over_current"] == {"oc3": 3}
     assert events["swap"]["in_mib"] == 0
     assert events["swap"]["out_mib"] == pytest.approx(64, rel=0.2)

@@ -22,7 +22,13 @@ def infer_record(model="detector.h5", node="conv/Relu", line="A log line.", boar
         "warm_up_ms": [400.0, 9.0, 5.0],
         "over_time": [{"t_s": t, "latency_p50_ms": 4 + t / 9, "rss_mib": 300} for t in range(10)],
         "timeline": [
-            {"t_s": t + 0.5, "gpu_load_pct": 4 * t, "power_mw": 5000, "max_temp_c": 50 + t}
+            {
+                "t_s": t + 0.5,
+                "gpu_load_pct": 4 * t,
+                "power_mw": 5000,
+                "max_temp_c": 50 + t,
+                "throttled": t >= 10,
+            }
             for t in range(20)
         ],
         "phase_times": dict(PHASES),

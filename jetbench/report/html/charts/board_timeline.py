@@ -1,5 +1,6 @@
 """Load, clocks, power and heat on one time axis."""
 
+import itertools
 from typing import List, Sequence
 
 from jetbench.record import Facts, Record, Result
@@ -55,19 +56,26 @@ def _figure(result: Result, which: str) -> Figure:
         caption += " The other ways of calling follow the timed calls."
     throttling = (result.details.get("events") or [{}])[0].get("throttling")
     if throttling:
+        caption += f" The board throttled for {quantity('_s', throttling['seconds'])}."
+    throttled = _throttled_stretches(timeline)
+    if throttled:
         legend.append(("error", "throttled"))
-        seconds = quantity("_s", throttling["seconds"])
-        caption += f" The board throttled for {seconds} within the stretch that is marked red."
     x, panels = duration_axis(end), []
     names = [name for name in _METRICS if any(name in row for row in timeline)]
     for name in names:
         plot = _plot(name, timeline, x, bands)
-        if throttling:  # It is counted over the timed calls, or over all of a run that has none.
-            start, stop = phases.get("calls", (0, end))
-            top = plot.y.low + _MARK_SHARE * (plot.y.high - plot.y.low)
-            plot = plot._replace(bands=[*bands, Band(start, stop, tone="error", top=top)])
-        panels.append(plot)
+        top = plot.y.low + _MARK_SHARE * (plot.y.high - plot.y.low)
+        marks = [Band(start, stop, tone="error", top=top) for start, stop in throttled]
+        panels.append(plot._replace(bands=[*bands, *marks]))
     return Figure(_stacked(panels, which), caption + merging_note(len(timeline)), legend)
+
+
+def _throttled_stretches(timeline: Sequence[Facts]) -> List[XY]:
+    """A row stands for the time around its `t_s`, so the first tells half a row's width."""
+    half = timeline[0]["t_s"]
+    runs = itertools.groupby(timeline, lambda row: row.get("throttled"))
+    stretches = [[row["t_s"] for row in rows] for is_throttled, rows in runs if is_throttled]
+    return [(times[0] - half, times[-1] + half) for times in stretches[:MOST_POINTS]]
 
 
 def _plot(name: str, timeline: Sequence[Facts], x: Axis, bands: Sequence[Band]) -> Plot:
