@@ -48,6 +48,8 @@ def figure_of(fields: Mapping[str, Any]) -> Figure:
 
 def _text(fields: Mapping[str, Any], name: str) -> str:
     text = fields.get(name)
+    if text in (None, ""):
+        raise ValueError(f"{name} is missing")
     if not (isinstance(text, str) and 0 < len(text) <= _LONGEST_TEXT and text.isprintable()):
         raise ValueError(f"{name} must be 1 to {_LONGEST_TEXT} printable characters")
     return text
@@ -61,6 +63,8 @@ def _one_of(fields: Mapping[str, Any], name: str, words: Collection[str]) -> str
 
 
 def _positive(name: str, number: Any) -> float:
+    if number is None:
+        raise ValueError(f"{name} is missing")
     if type(number) not in (int, float) or not 1 / _LARGEST < number < _LARGEST:
         raise ValueError(f"{name} must be a number above 0, not {str(number)[:40]!r}")
     return float(number)

@@ -35,7 +35,7 @@ def around_run(suite: Suite, failures: List[str]) -> Iterator[None]:
                 break
         yield
     finally:
-        failure = after and _finish(after)
+        failure = _finish(after) if after else None
         if failure:
             failures.append(f"A command after the run {failure}: {'; '.join(suite.after)}")
 
@@ -53,7 +53,7 @@ def _run_before(command: str, folder: str) -> Optional[str]:
 
 def _start(script: Sequence[str], folder: str) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
-        ["/bin/sh", "-c", *script],
+        [b"/bin/sh", b"-c", *(word.encode() for word in script)],
         cwd=folder,
         stdin=subprocess.PIPE,
         stdout=_STDERR,

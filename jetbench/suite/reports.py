@@ -53,5 +53,6 @@ def _rendered(record: Record, kind: str) -> str:
         return render_html([record])
     if kind == "markdown":
         return render_markdown(f"jetbench run, {record.started}", document(record))
-    renderers = {"json": Record.to_json, "junit": render_junit, "prometheus": render_prometheus}
-    return renderers[kind](record)
+    if kind == "json":
+        return record.to_json()
+    return render_junit(record) if kind == "junit" else render_prometheus(record)

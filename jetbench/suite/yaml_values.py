@@ -46,7 +46,8 @@ class Value(NamedTuple):
 
     def path(self) -> str:
         folder = os.path.dirname(os.path.abspath(self.file))
-        return os.path.join(folder, os.path.expanduser(self.text()))
+        name = os.fsdecode(self.text().encode())  # A timer's locale may be ASCII.
+        return os.path.join(folder, os.path.expanduser(name))
 
     def word(self, words: Collection[str], what: str = "choice") -> str:
         given = self.text()
