@@ -21,9 +21,10 @@ from jetbench.models import recognise
 from jetbench.record import Record
 from jetbench.rules.engine import require_known
 from jetbench.stack import read_stack
+from jetbench.tune.power_modes import sweep_power_modes
 
 
-def fix(
+def fix_machine(
     ids: Collection[str] = (),
     *,
     apply: bool = False,
@@ -91,8 +92,6 @@ def undo_fix(ids: Collection[str] = ()) -> Record:
 
 def tune_power_modes(model: Path, max_latency_ms: Optional[float] = None, **options: Any) -> Record:
     """Time a model in each mode that needs no reboot, and choose the most frugal fast enough."""
-    from jetbench.tune.power_modes import sweep_power_modes
-
     if max_latency_ms is not None and not 0 < max_latency_ms < float("inf"):
         raise InputError(f"The latency limit must be above 0 ms, not {max_latency_ms}.")
     with as_user():

@@ -13,7 +13,7 @@ CAUSES = (
         "Remove the variable that selects the slow backend, if it is set:\n"
         "    unset PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION\n"
         "Otherwise upgrade pip and reinstall a protobuf within TensorFlow's range; on Python 3.6, "
-        "build 3.19 from source with --cpp_implementation. For this machine's exact commands:\n"
+        "build 3.19 from source with scripts/build-protobuf. For this machine's exact commands:\n"
         "    jetbench doctor",
         "A faster power mode, jetson_clocks or a newer CUDA. On Python 3.6, 'pip install -U "
         "protobuf', which replaces a good build. Selecting 'cpp' without having the extension.",

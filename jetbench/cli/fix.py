@@ -8,7 +8,7 @@ import argparse
 import sys
 from typing import Optional
 
-from jetbench.api.fixing import fix, undo_fix
+from jetbench.api.fixing import fix_machine, undo_fix
 from jetbench.cli import status
 from jetbench.cli.console import say, show
 from jetbench.cli.machine_options import add_machine_options
@@ -59,7 +59,7 @@ def _undone(arguments: argparse.Namespace) -> Record:
 
 def _fixed(arguments: argparse.Namespace) -> Record:
     names = ("apply", "at_boot", "wheel", "measure", "runs", "input", "python", "root", "silence")
-    return fix(
+    return fix_machine(
         arguments.ids,
         confirm=None if arguments.yes else _ask,
         observer=_Steps(),

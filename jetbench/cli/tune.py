@@ -8,10 +8,12 @@ examples: jetbench tune saved_model --out fast --input frames/ --install
 import argparse
 import functools
 
+from jetbench.api.fixing import tune_power_modes
 from jetbench.api.tuning import tune_model
 from jetbench.cli.model_options import add_model_options, add_timing_options, run_on_model
 from jetbench.cli.output import add_output_options
 from jetbench.errors import InputError
+from jetbench.fix.privileges import as_user
 from jetbench.tune.options import DEFAULT_BUDGET_S, GOALS, RUNTIMES, TuneOptions
 
 
@@ -69,12 +71,11 @@ def run(arguments: argparse.Namespace) -> int:
     given = vars(arguments)
     options = {name: given[name] for name in TuneOptions._fields if given[name] is not None}
     if arguments.power_modes:
-        from jetbench.api.fixing import tune_power_modes
-
         if arguments.out:
             raise InputError("--power-modes writes no model. Tune first, then give it the folder.")
         modes = functools.partial(tune_power_modes, max_latency_ms=arguments.max_latency)
-        return run_on_model(modes, arguments)
+        with as_user():  # So that saved reports are the user's, under sudo too.
+            return run_on_model(modes, arguments)
     if arguments.max_latency is not None:
         raise InputError("--max-latency goes with --power-modes.")
     if not arguments.out:

@@ -9,7 +9,7 @@ from jetbench.fix.packages import PIP_OPTIONS, SELECTOR, bytecode_change, protob
 from jetbench.fix.step import Step
 from jetbench.record import Finding, Record
 from jetbench.rules.stack_context import has_old_pip, pip_setup, python_command, variable
-from jetbench.rules.stack_protobuf_advice import install_fast_protobuf
+from jetbench.rules.stack_protobuf_advice import install_fast_protobuf, native_specifier
 
 PROTOBUF_FIXES = (
     "protobuf-pure-python",
@@ -37,8 +37,8 @@ def stack_steps(record: Record, wheel: Optional[str]) -> List[Step]:
 
 def native_requirement(record: Record) -> Optional[str]:
     """What the doctor advises installing from PyPI; None where it advises a build."""
-    advised = re.search(r"--no-deps '?(protobuf[<>=][^'\s]+)", install_fast_protobuf(record))
-    return advised.group(1) if advised else None
+    specifier = native_specifier(record)
+    return specifier and f"protobuf{specifier}"
 
 
 def _protobuf_step(record: Record, findings: List[Finding], wheel: Optional[str]) -> Step:

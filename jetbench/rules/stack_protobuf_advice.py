@@ -1,5 +1,7 @@
 """Why a protobuf has no native extension, and how to get one for this Python and TensorFlow."""
 
+from typing import Optional
+
 from jetbench.record import Record
 from jetbench.rules.stack_context import (
     code,
@@ -7,7 +9,6 @@ from jetbench.rules.stack_context import (
     has_old_pip,
     is_jetson,
     pip_install,
-    pip_setup,
     python_command,
     release_of,
 )
@@ -16,10 +17,6 @@ from jetbench.stack.versions import clauses, numbers
 FIRST_WITH_UPB = (4, 21)
 _LAST_FOR_PYTHON_36 = "3.19.6"  # Also within the range of every TensorFlow up to 2.11.
 _FIRST_GOOD_UPB = "4.21.6"  # TensorFlow excludes the five before it.
-_SOURCE = (
-    f"https://github.com/protocolbuffers/protobuf/releases/download/v{_LAST_FOR_PYTHON_36}/"
-    f"protobuf-all-{_LAST_FOR_PYTHON_36}.tar.gz"
-)
 
 
 def needs_protobuf_3(record: Record) -> bool:
@@ -48,34 +45,37 @@ def why_no_extension(record: Record) -> str:
     return "It was installed without its native extension."
 
 
-def install_fast_protobuf(record: Record) -> str:
+def native_specifier(record: Record) -> Optional[str]:
+    """The releases on PyPI that are native and suit this TensorFlow; None if there are none."""
     python = release_of(record, "python")
     if python < (3, 7) and _on_arm(record):
-        return _build_from_source(record)
+        return None
     if python < (3, 7) or needs_protobuf_3(record):
-        specifier = f"=={_LAST_FOR_PYTHON_36}"
-    else:
-        declared = clauses(declared_range(record, "protobuf") or "")
-        floors = [_FIRST_GOOD_UPB, *(bound for sign, bound in declared if sign == ">=")]
-        ceilings = [sign + bound for sign, bound in declared if sign.startswith("<")]
-        specifier = ",".join([">=" + max(floors, key=numbers), *ceilings])
-    install = pip_install(record, "protobuf", specifier, "--force-reinstall", "--no-deps")
-    return f"Install a native protobuf that suits this TensorFlow:\n{install}"
+        return f"=={_LAST_FOR_PYTHON_36}"
+    declared = clauses(declared_range(record, "protobuf") or "")
+    floors = [_FIRST_GOOD_UPB, *(bound for sign, bound in declared if sign == ">=")]
+    ceilings = [sign + bound for sign, bound in declared if sign.startswith("<")]
+    return ",".join([">=" + max(floors, key=numbers), *ceilings])
+
+
+def install_fast_protobuf(record: Record) -> str:
+    specifier = native_specifier(record)
+    if specifier is None:
+        return _build_from_source(record)
+    return (
+        "Install a native protobuf that suits this TensorFlow. `jetbench fix --apply` does it with "
+        "a way back; by hand:\n"
+    ) + pip_install(record, "protobuf", specifier, "--force-reinstall", "--no-deps")
 
 
 def _build_from_source(record: Record) -> str:
-    """Linked statically, so nothing goes into /usr/local to clash with the system's libprotobuf."""
-    python, installer = python_command(record), python_command(record, "protobuf")
+    python = python_command(record)
     return (
-        "Build protobuf's C++ extension. Keep the wheel for other boards, and from now on pin "
-        f"protobuf=={_LAST_FOR_PYTHON_36}, as a reinstall from PyPI would undo this:\n"
+        "In a clone of jetbench, build protobuf's C++ implementation from source. Keep the wheel "
+        f"for other boards, and pin protobuf=={_LAST_FOR_PYTHON_36}, as a reinstall from PyPI "
+        "would undo this:\n"
     ) + code(
-        "sudo apt-get install build-essential python3-dev wget",
-        *pip_setup(record),
-        f"{python} -m pip install setuptools wheel",
-        f"wget {_SOURCE}",
-        f"tar xf protobuf-all-{_LAST_FOR_PYTHON_36}.tar.gz && cd protobuf-{_LAST_FOR_PYTHON_36}",
-        "./configure --disable-shared CXXFLAGS='-O2 -fPIC -DNDEBUG' && make -j2 && cd python",
-        f"{python} setup.py bdist_wheel --cpp_implementation --compile_static_extension",
-        f"{installer} -m pip install --force-reinstall --no-deps dist/*.whl",
+        "sudo apt-get install g++ make python3-dev python3-pip python3-setuptools python3-wheel",
+        f"scripts/build-protobuf --python {python} dist",
+        f"sudo {python} -m jetbench fix --apply --wheel dist/protobuf-{_LAST_FOR_PYTHON_36}-*.whl",
     )

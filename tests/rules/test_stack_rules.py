@@ -65,7 +65,7 @@ def test_the_starting_point_is_healthy():
         (
             {"python": {"version": "3.6.9"}, "tensorflow": OLD_TENSORFLOW},
             "no native aarch64 wheel for Python 3.6",
-            "setup.py bdist_wheel --cpp_implementation",
+            "scripts/build-protobuf --python",
         ),
         ({"protobuf": {**PURE, "version": "3.17.3"}}, "misnames", "'protobuf>=4.21.6,<5.0.0dev'"),
         (
