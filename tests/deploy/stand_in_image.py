@@ -20,13 +20,16 @@ class Buildah:
 
     def __init__(self, folder):
         self.folder = folder
+        self._driver = "overlay"
+        if self("info", check=False).returncode:  # As on top of another overlay.
+            self.folder, self._driver = folder / "copies", "vfs"  # Slow: it copies each layer.
         shared = {sys.base_prefix, sys.prefix, "/etc/ssl/certs", "/usr/share/ca-certificates"}
         self.isolated = ["--isolation", "chroot", *(f"--volume={p}:{p}:ro" for p in sorted(shared))]
 
     def __call__(self, *arguments, check=True):
         storage = [f"--root={self.folder}/images", f"--runroot={self.folder}/run"]
         done = subprocess.run(
-            ["buildah", *storage, "--storage-driver=vfs", *map(str, arguments)],
+            ["buildah", *storage, f"--storage-driver={self._driver}", *map(str, arguments)],
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
         )
@@ -50,6 +53,7 @@ class Buildah:
         self("copy", container, link, packages.replace(sys.prefix, APPLICATION) + "/")
         variables = {name: os.environ[name] for name in _PIP_SETTINGS if name in os.environ}
         variables["PATH"] = f"{APPLICATION}/bin:/usr/local/bin:/usr/sbin:/usr/bin"
+        variables["PIP_COMPILE"] = "0"  # Compiling all of pandas and SciPy takes most of a minute.
         settings = [f"--env={name}={value}" for name, value in variables.items()]
         self("config", "--user=nobody", *settings, container)  # As a production image would be.
         self("commit", "--rm", "--format=docker", container, NAME)

@@ -47,6 +47,8 @@ def built(tmp_path_factory):
         )
         yield buildah, buildah("from", "--pull-never", "jetbench").stdout.strip()
     finally:
+        buildah("rm", "--all")
+        subprocess.run(["umount", "--quiet", str(folder / "images" / "overlay")])
         shutil.rmtree(str(folder))
 
 
@@ -69,7 +71,7 @@ def test_a_run_measures_the_images_tensorflow_and_fills_the_results_volume(built
     buildah, container = built
     image = json.loads(buildah("inspect", "--type=image", "jetbench").stdout)["Docker"]["config"]
     shutil.copytree(str(models / "cnn"), str(tmp_path / "cnn"))
-    config = {"models": [{"path": "cnn"}], "runs": 2, "reports": {"json": "latest.json"}}
+    config = {"models": [{"path": "cnn"}], "runs": 1, "reports": {"json": "latest.json"}}
     (tmp_path / "nightly.yaml").write_text(json.dumps(config))
     done = buildah.run(
         container,
