@@ -1,7 +1,6 @@
 """The functions that run one model, or one program."""
 
 import os
-import tempfile
 from typing import Any, Collection, Optional, Sequence
 
 from jetbench.api.arguments import Path, measurable_root, path_text, require_findings
@@ -38,16 +37,6 @@ def inspect(model: Path, **options: Any) -> Record:
     return judge(record, silence=context.silence)
 
 
-def quickstart(model: Optional[Path], **options: Any) -> Record:
-    """doctor, load-time and infer in one record; without a model, of the built-in one."""
-    context = context_of(**options)
-    with tempfile.TemporaryDirectory(prefix="jetbench-") as scratch:
-        if model is None:
-            model = os.path.join(scratch, "built-in-model")
-            context.save_built_in_model(model)
-        return add_bottleneck(_measured("quickstart", model, context))
-
-
 def watch(
     command: Sequence[str],
     *,
@@ -82,7 +71,7 @@ def watch(
 
 def _measured(command: str, path: Path, context: Context) -> Record:
     model = recognise(os.fspath(path))
-    record = context.new_record(command, model, quick=command != "quickstart")
+    record = context.new_record(command, model)
 
     def provisional() -> None:
         context.observer.provisional(judge(record, silence=context.silence))

@@ -83,7 +83,7 @@ def _suite_of(config: Optional[str], model: Optional[str]) -> Suite:
     return Suite([SuiteModel(name_of(model), recognise(model).path)])
 
 
-def history(
+def read_history(
     store: Optional[Path] = None, *, board: Optional[str] = None, model: Optional[str] = None
 ) -> History:
     """Every stored figure; and the steps and the fleet, from each board's last 1000 runs."""

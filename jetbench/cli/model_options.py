@@ -14,13 +14,10 @@ from jetbench.telemetry import SOURCE_NAMES
 _DEFAULTS = Settings()
 
 
-def add_model_options(parser: argparse.ArgumentParser, model_is_optional: bool = False) -> None:
-    parser.add_argument(
-        "model",
-        nargs="?" if model_is_optional else None,
-        metavar="MODEL",
-        help="a SavedModel, or an H5, .keras, frozen .pb, .tflite or .onnx file",
-    )
+def add_model_options(parser: argparse.ArgumentParser, **positional: Any) -> None:
+    """`positional` overrides the description of the MODEL argument."""
+    kinds = "a SavedModel, or an H5, .keras, frozen .pb, .tflite or .onnx file"
+    parser.add_argument("model", **{"metavar": "MODEL", "help": kinds, **positional})
     parser.add_argument("--signature", metavar="NAME", help="(default: serving_default)")
     parser.add_argument(
         "--output",

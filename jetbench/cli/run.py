@@ -21,9 +21,7 @@ from jetbench.suite.runner import run_suite
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_model_options(parser, model_is_optional=True)
-    (positional,) = (action for action in parser._actions if action.dest == "model")
-    positional.metavar, positional.help = "CONFIG", "a YAML suite; see docs/config.md"
+    add_model_options(parser, nargs="?", metavar="CONFIG", help="a YAML suite; see docs/config.md")
     parser.add_argument("--model", dest="only_model", metavar="PATH", help="run just this model")
     add_store_option(parser)
     parser.add_argument(

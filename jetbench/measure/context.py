@@ -20,10 +20,10 @@ class Context(NamedTuple):
     observer: Observer
     silence: Collection[str]
 
-    def new_record(self, command: str, model: Optional[ModelFile], quick: bool = True) -> Record:
+    def new_record(self, command: str, model: Optional[ModelFile]) -> Record:
         """With the board and the stack as they are now."""
         board = read_board(self.root)
-        record = Record(command, board=board, stack=read_stack(self.python, self.root, quick))
+        record = Record(command, board=board, stack=read_stack(self.python, self.root, quick=True))
         if model:
             record.details["model"] = model.facts()
         return record

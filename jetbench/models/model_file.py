@@ -1,5 +1,7 @@
 """A model on disk."""
 
+import functools
+import hashlib
 import os
 from pathlib import Path
 from typing import List, NamedTuple, Optional
@@ -29,6 +31,14 @@ class ModelFile(NamedTuple):
             return [self.path]
         found = (path for pattern in patterns for path in Path(self.path).glob(pattern))
         return sorted(str(path) for path in found if path.is_file())
+
+    def sha256(self) -> str:
+        digest = hashlib.sha256()
+        for path in self.files():
+            with open(path, "rb") as file:
+                for block in iter(functools.partial(file.read, 2**20), b""):
+                    digest.update(block)
+        return digest.hexdigest()
 
     def facts(self) -> Facts:
         size_mib = sum(map(os.path.getsize, self.files())) / 2**20

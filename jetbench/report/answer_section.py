@@ -18,7 +18,7 @@ _VERDICTS = {
     "undecided": "The evidence does not decide what limits it.",
 }
 # The others open with an answer of their own.
-_COMMANDS = ("doctor", "load-time", "infer", "inspect", "watch", "quickstart")
+_COMMANDS = ("doctor", "load-time", "infer", "inspect", "watch")
 _SHOWN_OUTPUT_LINES = 12
 _LONGEST_REASON = 600  # Keras puts a model's whole configuration into its messages.
 

@@ -53,7 +53,7 @@ def _board(record: Record) -> str:
 
 def passed_blocks(record: Record) -> List[Block]:
     """Listed where checking is the point; elsewhere they would bury the measurement."""
-    if record.command not in ("doctor", "inspect", "quickstart") or not record.passed:
+    if record.command not in ("doctor", "inspect") or not record.passed:
         return []
     return [Heading("Passed"), Table([], record.passed)]
 

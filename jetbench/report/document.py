@@ -18,6 +18,7 @@ from jetbench.report.results_section import (
     telemetry_blocks,
     trace_blocks,
 )
+from jetbench.report.run_section import run_figure_blocks
 from jetbench.report.tune_section import tune_blocks
 
 
@@ -36,6 +37,7 @@ _SECTIONS: Sequence[Callable[[Record], List[Block]]] = (
     _finding_blocks,
     failure_output_blocks,
     model_blocks,
+    run_figure_blocks,
     calls_blocks,
     trace_blocks,
     startup_blocks,

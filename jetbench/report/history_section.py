@@ -9,7 +9,6 @@ from jetbench.report.run_section import (
     change_text,
     changes_text,
     run_blocks,
-    run_figure_blocks,
     series_text,
 )
 
@@ -22,7 +21,7 @@ _LEAST_TREND_RANGE = 0.3  # Of the lowest value, so that noise looks flat.
 def history_blocks(record: Record) -> List[Block]:
     details = record.details
     if record.command == "run" and "gates" in details:
-        return [*run_blocks(record), *run_figure_blocks(record)]
+        return run_blocks(record)
     if record.command != "history":
         return []
     if "baselines" in details:

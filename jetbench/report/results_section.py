@@ -47,7 +47,7 @@ _BOARD = (
     ("max_temp_c", "heat"),
 )
 _LISTED_OPS = 5
-_OF_ONE_MODEL = ("load-time", "infer", "quickstart")
+_OF_ONE_MODEL = ("load-time", "infer")
 
 
 def _figures(result: Result, labels: Sequence[Sequence[str]]) -> Table:

@@ -13,7 +13,6 @@ from jetbench.rules.registry import RULES, CannotCheck, Rule
 
 _ALSO_DOES = {
     "infer": ("load-time",),
-    "quickstart": ("doctor", "load-time", "infer"),
     "run": ("doctor", "load-time", "infer"),
 }
 

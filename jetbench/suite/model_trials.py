@@ -5,7 +5,6 @@ from typing import Callable, Iterator, List, Optional
 
 from jetbench.errors import InputError
 from jetbench.measure.bench import Bench
-from jetbench.measure.comparison_live import _digest
 from jetbench.measure.subject import Subject
 from jetbench.models import recognise
 from jetbench.record import Facts, Result
@@ -74,7 +73,7 @@ class ModelTrials:
         method.update(memory_growth=True, idle_power_mw=bench.idle_power_mw)
         self.facts = {"model": file.facts(), "method": method}
         described = {
-            "model_sha256": _digest(file),
+            "model_sha256": file.sha256(),
             "settings": {name: str(getattr(settings, name)) for name in _TELLING_SETTINGS},
         }
         for batch in settings.batches:

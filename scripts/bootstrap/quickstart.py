@@ -17,7 +17,8 @@ from jetbench.stack import find_python
 from scripts.bootstrap.environment import VENVS, Recipe, prepare, requirements, version_of
 from scripts.bootstrap.stacks import tensorflow_for
 
-_COMMAND = ["-m", "jetbench.cli.quickstart"]
+_REPORTS = "jetbench-report"
+_COMMAND = ["-m", "jetbench", "run", "--reports", _REPORTS, "--store", f"{_REPORTS}/history.sqlite"]
 _OTHER_RUNTIMES = ("tflite", "onnx")  # Formats that can be timed without TensorFlow.
 _CRASHING_NUMPY = "1.19.5"  # Its aarch64 wheel dies of SIGILL on a Jetson.
 
@@ -61,7 +62,7 @@ def _checked_options(arguments: List[str]) -> argparse.Namespace:
         "built-in one by default), and save the report under jetbench-report/.",
         epilog="example: scripts/quickstart saved_model",
     )
-    add_model_options(parser, model_is_optional=True)
+    add_model_options(parser, nargs="?")
     add_timing_options(parser)
     add_output_options(parser)
     return parser.parse_args(arguments)

@@ -17,4 +17,5 @@ def test_the_page_of_causes_is_current(tmp_path):
     script = CHECKOUT / "scripts" / "write-causes-page"
     subprocess.run([sys.executable, str(script), str(fresh)], check=True)
     committed = (CHECKOUT / "docs" / "causes.md").read_bytes()
-    assert committed == fresh.read_bytes(), "run scripts/write-causes-page"
+    is_current = committed == fresh.read_bytes()  # pytest would spend minutes on their diff.
+    assert is_current, "run scripts/write-causes-page"

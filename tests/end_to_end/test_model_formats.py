@@ -111,3 +111,18 @@ def test_an_interpreter_without_tensorflow_is_refused(models, tmp_path):
     assert "has no tensorflow" in refusal(
         "infer", models / "cnn", "--python", tmp_path / "bin/python"
     )
+
+
+def test_an_onnx_file_is_measured_and_its_provider_named(tmp_path):
+    onnx = pytest.importorskip("onnx")
+    make = onnx.helper
+    ends = [make.make_tensor_value_info(n, onnx.TensorProto.FLOAT, ["batch", 4]) for n in "xy"]
+    graph = make.make_graph([make.make_node("Relu", ["x"], ["y"])], "relu", ends[:1], ends[1:])
+    model = make.make_model(graph, ir_version=7, opset_imports=[make.make_opsetid("", 13)])
+    onnx.save(model, str(tmp_path / "relu.onnx"))
+    record, status = record_of("infer", tmp_path / "relu.onnx", *BRIEFLY, "--batch", "1,2")
+    assert [(each["batch"], each["provider"]) for each in record["results"]] == [
+        (1, "CPUExecutionProvider"),
+        (2, "CPUExecutionProvider"),
+    ]
+    assert (status, inputs_of(record["results"][1])) == (0, {"x": ("float32", [2, 4])})

@@ -46,7 +46,7 @@ def test_accepting_one_model_leaves_the_others_baseline(tmp_path):
 def test_history_names_the_run_at_which_a_step_began_and_what_changed(tmp_path):
     runs = [night(4, day) for day in range(1, 6)] + [night(6, day, mode="5W") for day in (6, 7)]
     path = filled(tmp_path / "store", runs)
-    (step,) = nightly.history(path).steps.to_dict("records")
+    (step,) = nightly.read_history(path).steps.to_dict("records")
     assert (step["run"], step["ratio"]) == (runs[5].run, pytest.approx(1.5))
     shown = " ".join(jetbench("history", "--store", path).stdout.split())
     assert f"run {runs[5].run}" in shown and "+50%. Changed: power mode, MAXN to 5W" in shown
@@ -55,13 +55,13 @@ def test_history_names_the_run_at_which_a_step_began_and_what_changed(tmp_path):
 def test_the_odd_board_is_odd_among_its_own_kind_only(tmp_path):
     runs = [night(4 + index / 10, board=f"robot-{index}") for index in range(4)]
     runs += [night(7, board="weak", mode="5W"), night(1, board="orin", kind="Orin")]
-    fleet = nightly.history(filled(tmp_path / "store", runs)).fleet
+    fleet = nightly.read_history(filled(tmp_path / "store", runs)).fleet
     (odd,) = fleet[fleet["odd"]].to_dict("records")
     assert odd["board_id"] == "weak" and odd["changes"][0]["after"] == "5W"
     assert "orin" not in set(fleet["board_id"])
 
 
 def test_an_empty_store_has_empty_frames_and_a_missing_one_is_not_created(tmp_path):
-    assert all(frame.empty for frame in nightly.history(filled(tmp_path / "store", [])))
+    assert all(frame.empty for frame in nightly.read_history(filled(tmp_path / "store", [])))
     done = jetbench("history", "--store", tmp_path / "typo")
     assert done.returncode == 2 and "no store" in done.stderr and not (tmp_path / "typo").exists()

@@ -113,7 +113,7 @@ def test_a_newer_damaged_or_foreign_store_is_refused_and_untouched(tmp_path, spo
 def test_a_store_of_format_1_still_opens_and_takes_new_runs(tmp_path):
     path = shutil.copy(str(Path(__file__).with_name("format-1.sqlite")), str(tmp_path))
     filled(path, [night(9, day=9)])
-    history = nightly.history(path)
+    history = nightly.read_history(path)
     assert list(history.figures["value"]) == [4.0, 4.1, 3.9, 9.1, 9.0, 9.0]
     assert history.steps["changes"][0] == [{"what": "power mode", "before": "MAXN", "after": "5W"}]
     (baseline,) = nightly.baseline(path).details["baselines"]
