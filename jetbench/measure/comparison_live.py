@@ -1,8 +1,6 @@
 """Compares two models, interpreters or environments by measuring them now."""
 
 import contextlib
-import functools
-import hashlib
 import os
 import shlex
 from typing import Dict, Iterator, Mapping, NamedTuple, Sequence
@@ -113,20 +111,11 @@ def _environment_with(added: Mapping[str, str]) -> Iterator[None]:
 
 def _fill(record: Record, side: Side, subject: Subject, bench: Bench, context: Context) -> None:
     record.results = subject.results()[:1]
-    record.results[0].details["model_sha256"] = _digest(side.model)
+    record.results[0].details["model_sha256"] = side.model.sha256()
     method = {name: getattr(context.settings, name) for name in ("cold", "fps", "device")}
     record.details["method"] = {**method, "memory_growth": True, "idle_power_mw": None}
     record.details["telemetry"] = bench.monitor.describe()
     judge(record, silence=context.silence)
-
-
-def _digest(model: ModelFile) -> str:
-    digest = hashlib.sha256()
-    for path in model.files():
-        with open(path, "rb") as file:
-            for block in iter(functools.partial(file.read, 2**20), b""):
-                digest.update(block)
-    return digest.hexdigest()
 
 
 def _ratios(a: Result, b: Result) -> Dict[str, Metric]:
