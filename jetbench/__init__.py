@@ -22,8 +22,7 @@ _NAMES_BY_MODULE = {
 }
 _HOMES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
-__all__ = ["__version__"]
-__all__ += _HOMES
+__all__ = ["__version__", *_HOMES]  # noqa: PLE0604
 
 
 class _Package(ModuleType):

@@ -11,6 +11,7 @@ from jetbench.rules.registry import Outcome, rule
 
 # Warnings that do not end a program, but are the reason when it then runs out of memory.
 _SHORTAGES = ("gpu-memory-starved", "nvmap-alloc-failure")
+_KERAS_MISMATCHES = ("keras3-legacy-model", "model-newer-than-runtime")
 _BLAMES_NUMPY = "openblas-illegal-instruction"
 
 
@@ -25,6 +26,9 @@ def failures_are_explained(record: Record) -> Outcome:
     for output in filter(None, outputs):
         for cause in _what_ended(read_text(output), record.board):
             found.setdefault(cause.id, cause)
+    # Some messages read alike both ways round. The versions tell which Keras is the newer.
+    if any(result.details.get("keras_versions", {}).get("saved") for result in record.results):
+        found = {key: cause for key, cause in found.items() if key not in _KERAS_MISMATCHES}
     if record.stack.get("numpy", {}).get("version") not in (None, "1.19.5"):
         found.pop(_BLAMES_NUMPY, None)
     return [

@@ -15,6 +15,7 @@ from jetbench.tune.survey import Survey
 
 FORMAT = 1
 _WORKER = Path(__file__).resolve().parents[1] / "worker"
+_USED_BY_LOAD = ("accuracy", "samples", "gpu_identity", "user_code")
 _SIBLING_IMPORT = re.compile(r"^from \.(?: import )?(\w+)", re.MULTILINE)
 
 
@@ -32,8 +33,7 @@ def lay_out(
     model_name = "model" if source.is_dir() else form.get("name", source.name)
     _link_model(source, folder / model_name)
     shutil.copyfile(_WORKER / "tuned_load.py", folder / "load.py")
-    helpers = ["accuracy", "samples", *["gpu_identity"] * candidate.has_engine]
-    _copy_runtime([candidate.loader, *helpers, *["user_code"] * bool(imports)], folder / "runtime")
+    _copy_runtime([candidate.loader, *_USED_BY_LOAD], folder / "runtime")
     for name in imports:
         if name.endswith(".py"):
             shutil.copyfile(name, folder / _own_name(name))

@@ -31,7 +31,7 @@ def test_each_call_to_polygraphy_fits_its_signature(private_extras, monkeypatch)
     from polygraphy.backend import trt
 
     signatures = {
-        n: inspect.signature(getattr(trt, n)) for n in trt.__all__ if callable(getattr(trt, n))
+        n: inspect.signature(getattr(trt, n)) for n in dir(trt) if callable(getattr(trt, n))
     }
     for method in ("activate", "infer", "get_input_metadata"):
         signatures[method] = inspect.signature(getattr(trt.TrtRunner(None), method))
