@@ -12,7 +12,12 @@ import functools
 from typing import Tuple
 
 from jetbench.api.comparing import compare
-from jetbench.cli.model_options import add_model_options, add_timing_options, run_on_model
+from jetbench.cli.model_options import (
+    add_model_options,
+    add_pacing_options,
+    add_timing_options,
+    run_on_model,
+)
 from jetbench.cli.output import add_output_options
 from jetbench.measure.comparison import DEFAULT_THRESHOLD_PCT, METRICS
 
@@ -51,14 +56,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
             metavar="NAME=VALUE",
             help=f"a variable for {side} alone; may be repeated",
         )
-    group.add_argument(
-        "--duration",
-        dest="duration_s",
-        type=float,
-        metavar="SECONDS",
-        help="how long each process calls the model",
-    )
-    group.add_argument("--fps", type=float, help="call at this rate, as frames come from a camera")
+    add_pacing_options(group)
     add_timing_options(parser)
     add_output_options(parser)
 

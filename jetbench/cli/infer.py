@@ -7,7 +7,12 @@ example: jetbench infer detector.h5 --input frames/ --fps 30 --duration 600
 import argparse
 
 from jetbench.api.measuring import infer
-from jetbench.cli.model_options import add_model_options, add_timing_options, run_on_model
+from jetbench.cli.model_options import (
+    add_model_options,
+    add_pacing_options,
+    add_timing_options,
+    run_on_model,
+)
 from jetbench.cli.output import add_output_options
 
 
@@ -15,14 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser)
     add_timing_options(parser)
     group = parser.add_argument_group("calls")
-    group.add_argument(
-        "--duration",
-        dest="duration_s",
-        type=float,
-        metavar="SECONDS",
-        help="how long each process calls the model; 15 or more also shows drift and growth",
-    )
-    group.add_argument("--fps", type=float, help="call at this rate, as frames come from a camera")
+    add_pacing_options(group)
     group.add_argument(
         "--no-trace", dest="trace", action="store_false", help="skip the traced run of the ops"
     )

@@ -90,6 +90,17 @@ def add_timing_options(
     )
 
 
+def add_pacing_options(group: Any) -> None:
+    group.add_argument(
+        "--duration",
+        dest="duration_s",
+        type=float,
+        metavar="SECONDS",
+        help="how long each process calls the model; 15 or more also shows drift and growth",
+    )
+    group.add_argument("--fps", type=float, help="call at this rate, as frames come from a camera")
+
+
 def run_on_model(command: Callable[..., Record], arguments: argparse.Namespace) -> int:
     with Progress(arguments.verbose) as progress:
         record = command(arguments.model, observer=progress, **_api_options(arguments))

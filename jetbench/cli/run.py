@@ -13,7 +13,12 @@ from jetbench.api.nightly import plan_run
 from jetbench.cli import status
 from jetbench.cli.console import say
 from jetbench.cli.history import add_store_option
-from jetbench.cli.model_options import add_model_options, add_timing_options, run_on_model
+from jetbench.cli.model_options import (
+    add_model_options,
+    add_pacing_options,
+    add_timing_options,
+    run_on_model,
+)
 from jetbench.cli.output import add_output_options
 from jetbench.record import Record
 from jetbench.suite.reports import prepare_reports, write_reports
@@ -28,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--reports", metavar="DIR", help="save the record and Markdown here, named by the time"
     )
     add_timing_options(parser)
+    add_pacing_options(parser)
     add_output_options(parser)
     parser.set_defaults(cold=None, telemetry=None)  # What is not given leaves the config's.
 
@@ -47,7 +53,11 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         exit_status = run_on_model(measured, arguments)
     finally:  # A closed pipe must not cost the reports, nor a full disk the printed result.
-        written = write_reports(done["record"], done["files"]) if "record" in done else []
+        written = (
+            write_reports(done["record"], done["files"], arguments.fail_on)
+            if "record" in done
+            else []
+        )
     if written:
         say(f"Saved {', '.join(written)}")
     budgets_met = all(budget["met"] for budget in done["record"].details["budgets"])

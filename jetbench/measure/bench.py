@@ -7,6 +7,7 @@ from typing import Dict, Iterator, Optional
 
 from jetbench.board.root import Root
 from jetbench.measure.observer import Observer
+from jetbench.measure.settings import Settings
 from jetbench.measure.user_inputs import describe_input
 from jetbench.measure.workers import Clock, Workers
 from jetbench.record import Facts
@@ -29,6 +30,11 @@ class Bench:
             start = time.monotonic()
             time.sleep(MIN_POWER_WINDOW_S)
             self.idle_power_mw = self.monitor.steady_power_mw(start, time.monotonic())
+
+    def method(self, settings: Settings) -> Facts:
+        """How the trials were run, for the record."""
+        asked = {name: getattr(settings, name) for name in ("cold", "fps", "device")}
+        return {**asked, "memory_growth": True, "idle_power_mw": self.idle_power_mw}
 
     def user_inputs(self, path: Optional[str], workers: Workers) -> Facts:
         """Where a worker finds them. Frames are decoded once, however many subjects use them."""

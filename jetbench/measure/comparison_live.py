@@ -1,9 +1,8 @@
 """Compares two models, interpreters or environments by measuring them now."""
 
-import contextlib
 import os
 import shlex
-from typing import Dict, Iterator, Mapping, NamedTuple, Sequence
+from typing import Dict, Mapping, NamedTuple, Sequence
 
 from jetbench.errors import InputError
 from jetbench.measure.bench import Bench
@@ -65,12 +64,12 @@ def compare_live(a: Side, b: Side, question: Question, context: Context) -> Reco
             pairs = len(sequence.a)
         else:
             ending, pairs = "failed", 0
-    for side, record, subject in zip((a, b), records, subjects):
+    for record, subject in zip(records, subjects):
         if ending != "failed":
             del subject.readings[pairs:]  # Half a pair is not comparable.
         elif subject.is_going and not subject.readings:
             subject.outcome.status, subject.outcome.reason = "skipped", "The other side failed."
-        _fill(record, side, subject, bench, context)
+        _fill(record, subject, bench, context)
     old, new = (record.results[0] for record in records)
     matches = []
     if pairs and ending != "failed":
@@ -89,31 +88,17 @@ def compare_live(a: Side, b: Side, question: Question, context: Context) -> Reco
 
 
 def _new_record(side: Side, variables: Sequence[str], context: Context) -> Record:
-    with _environment_with(side.environment):
-        record = context._replace(python=side.python).new_record("load-time", side.model)
-        given = {name: os.environ[name] for name in variables if name in os.environ}
-    record.stack["environment"].update(given)
+    record = context._replace(python=side.python).new_record(
+        "load-time", side.model, side.environment
+    )
+    effective = {**os.environ, **side.environment}
+    record.stack["environment"].update((n, effective[n]) for n in variables if n in effective)
     return record
 
 
-@contextlib.contextmanager
-def _environment_with(added: Mapping[str, str]) -> Iterator[None]:
-    """The stack is probed in this process's environment, which can change protobuf's backend."""
-    replaced = {name: os.environ[name] for name in added if name in os.environ}
-    os.environ.update(added)
-    try:
-        yield
-    finally:
-        for name in added:
-            del os.environ[name]
-        os.environ.update(replaced)
-
-
-def _fill(record: Record, side: Side, subject: Subject, bench: Bench, context: Context) -> None:
+def _fill(record: Record, subject: Subject, bench: Bench, context: Context) -> None:
     record.results = subject.results()[:1]
-    record.results[0].details["model_sha256"] = side.model.sha256()
-    method = {name: getattr(context.settings, name) for name in ("cold", "fps", "device")}
-    record.details["method"] = {**method, "memory_growth": True, "idle_power_mw": None}
+    record.details["method"] = bench.method(context.settings)
     record.details["telemetry"] = bench.monitor.describe()
     judge(record, silence=context.silence)
 

@@ -1,6 +1,6 @@
 """Where, how and for whom a command measures."""
 
-from typing import Collection, ContextManager, NamedTuple, Optional
+from typing import Collection, ContextManager, Mapping, NamedTuple, Optional
 
 from jetbench.board import read_board
 from jetbench.board.root import Root
@@ -20,10 +20,16 @@ class Context(NamedTuple):
     observer: Observer
     silence: Collection[str]
 
-    def new_record(self, command: str, model: Optional[ModelFile]) -> Record:
+    def new_record(
+        self,
+        command: str,
+        model: Optional[ModelFile],
+        environment: Optional[Mapping[str, str]] = None,
+    ) -> Record:
         """With the board and the stack as they are now."""
         board = read_board(self.root)
-        record = Record(command, board=board, stack=read_stack(self.python, self.root, quick=True))
+        stack = read_stack(self.python, self.root, quick=True, added=environment)
+        record = Record(command, board=board, stack=stack)
         if model:
             record.details["model"] = model.facts()
         return record

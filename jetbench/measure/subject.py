@@ -33,6 +33,7 @@ class Subject:
         """`stack` is that of the interpreter to run in; `environment` is added to the user's."""
         self.readings: List[Reading] = []
         self.outcome = Result(model.name, requests.VARIANTS[model.format], batch=batch)
+        self.outcome.details["model_sha256"] = model.sha256()
         self._bench, self._model, self._settings = bench, model, settings
         timeout_s = settings.timeout_s + (settings.duration_s or 0)
         self.workers = Workers(stack["python"]["executable"], timeout_s, bench.clock, environment)

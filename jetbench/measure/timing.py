@@ -29,12 +29,7 @@ def time_model(
     ]
     if with_calls:
         bench.measure_idle_power()
-    method = {name: getattr(settings, name) for name in ("cold", "fps", "device")}
-    record.details["method"] = {
-        **method,
-        "memory_growth": True,
-        "idle_power_mw": bench.idle_power_mw,
-    }
+    record.details["method"] = bench.method(settings)
 
     def provisional() -> None:
         record.results = subjects[0].results()

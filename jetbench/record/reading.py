@@ -1,21 +1,19 @@
 """Reads a saved record, which may be damaged, a stranger's, or from a newer jetbench."""
 
-import json
+import collections
 import os
-import sys
 import time
 from typing import Any, Dict, Optional, Union
 
 from jetbench.errors import InputError
+from jetbench.record.foreign_json import Damaged, checked_values, parse_json
 from jetbench.record.outcomes import SEVERITIES, Finding, Passed, Unchecked
 from jetbench.record.result import Facts, Metric, Result
-from jetbench.record.run import FORMAT, Record
+from jetbench.record.run import FORMAT, TIME_FORMAT, Record
 from jetbench.version import __version__
 
 MAX_BYTES = 32 * 2**20  # A thousand trials of one model take about 1 MiB.
 MAX_DEPTH = 24
-TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
-_MAX_DIGITS = 20
 _NUMBER = (int, float)
 
 # A shape is a type; a set of the allowed words; a list that holds the shape of its items; or a
@@ -50,10 +48,6 @@ _RESULT_KEYS = set(Result("", "", reason="any").to_dict())
 _RECORD_KEYS = set(Record("").to_dict())
 
 
-class _Damaged(Exception):
-    """The message says what is wrong."""
-
-
 def read_record(path: Union[str, "os.PathLike[str]"]) -> Record:
     """The record that --save or --json wrote."""
     name = repr(os.fspath(path))
@@ -65,7 +59,7 @@ def read_record(path: Union[str, "os.PathLike[str]"]) -> Record:
     if len(data) > MAX_BYTES:
         raise InputError(f"{name} is over {MAX_BYTES // 2**20} MiB, too large for a record.")
     try:
-        parsed = json.loads(data, parse_int=_short_integer)
+        parsed = parse_json(data)
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"{name} is not a record: it is cut short or not JSON ({error}). --save FILE makes one."
@@ -83,10 +77,10 @@ def record_from_dict(saved: Any, name: str = "The record") -> Record:
             "Update jetbench."
         )
     try:
-        _check_values(saved, MAX_DEPTH)
+        collections.deque(checked_values(saved, MAX_DEPTH), maxlen=0)
         _check_shape(saved, _RECORD, "")
         _check_time(saved.get("started"))
-    except _Damaged as fault:
+    except Damaged as fault:
         raise InputError(f"{name} is damaged: {fault}.") from None
     return _record(saved)
 
@@ -123,28 +117,12 @@ def _result(saved: Facts) -> Result:
     )
 
 
-def _short_integer(digits: str) -> int:
-    if len(digits) > _MAX_DIGITS:  # Converting a long one takes quadratic time.
-        raise ValueError(f"a number has over {_MAX_DIGITS} digits")
-    return int(digits)
-
-
-def _check_values(value: Any, depth_left: int) -> None:
-    if isinstance(value, (dict, list)):
-        if depth_left == 0:
-            raise _Damaged(f"it nests deeper than {MAX_DEPTH} levels")
-        for item in value.values() if isinstance(value, dict) else value:
-            _check_values(item, depth_left - 1)
-    elif isinstance(value, _NUMBER) and not abs(value) <= sys.float_info.max:
-        raise _Damaged("a number is not finite")
-
-
 def _check_time(started: Optional[str]) -> None:
     try:
         if started:
             time.strptime(started, TIME_FORMAT)
     except ValueError:
-        raise _Damaged("'started' is not a time such as 2024-05-31T03:00:00Z") from None
+        raise Damaged("'started' is not a time such as 2024-05-31T03:00:00Z") from None
 
 
 def _check_shape(value: Any, shape: Any, place: str) -> None:
@@ -155,12 +133,12 @@ def _check_shape(value: Any, shape: Any, place: str) -> None:
             if value.get(name) is not None:
                 _check_shape(value[name], inner, f"{place}.{name}".lstrip("."))
             elif name == key:
-                raise _Damaged(f"{place or 'it'} has no {name!r}")
+                raise Damaged(f"{place or 'it'} has no {name!r}")
     elif isinstance(shape, list) and isinstance(value, list):
         for index, item in enumerate(value):
             _check_shape(item, shape[0], f"{place}[{index}]")
     elif isinstance(shape, set):
         if not isinstance(value, str) or value not in shape:
-            raise _Damaged(f"{place} is none of {', '.join(sorted(shape))}")
+            raise Damaged(f"{place} is none of {', '.join(sorted(shape))}")
     elif isinstance(shape, (dict, list)) or isinstance(value, bool) or not isinstance(value, shape):
-        raise _Damaged(f"{place} has a value of the wrong type")
+        raise Damaged(f"{place} has a value of the wrong type")

@@ -9,6 +9,7 @@ from jetbench.record.result import Facts, Result
 from jetbench.version import __version__
 
 FORMAT = 1
+TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 
 
 class Record:
@@ -24,7 +25,7 @@ class Record:
         details: Optional[Facts] = None,
     ) -> None:
         self.command = command
-        self.started = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        self.started = time.strftime(TIME_FORMAT, time.gmtime())
         self.board = board or {}
         self.stack = stack or {}
         self.results = results or []

@@ -6,7 +6,7 @@ import time
 from typing import Dict, Iterator, NamedTuple, Optional, Tuple
 
 from jetbench.record import SEVERITIES, Facts, Record
-from jetbench.record.reading import TIME_FORMAT
+from jetbench.record.run import TIME_FORMAT
 from jetbench.report.plain import one_line
 
 # Prometheus wants base units: a suffix of ours, its suffix, and the factor between them.

@@ -2,6 +2,7 @@
 
 import copy
 import os
+from typing import Mapping, Optional
 
 from jetbench.board.root import Root
 from jetbench.errors import InputError
@@ -17,16 +18,25 @@ _PACKAGES = ("tensorflow", "protobuf", "numpy", "h5py", "keras", "tf_keras", "pi
 _NVIDIA_LIBRARIES = {"cuda": "CUDA", "cudnn": "cuDNN", "tensorrt": "TensorRT"}
 
 
-def read_stack(python: str, root: Root, quick: bool, timeout_s: float = 600) -> Facts:
-    """A snapshot brings its own stack. With `quick`, no process imports TensorFlow."""
+def read_stack(
+    python: str,
+    root: Root,
+    quick: bool,
+    timeout_s: float = 600,
+    added: Optional[Mapping[str, str]] = None,
+) -> Facts:
+    """A snapshot brings its own stack. With `quick`, no process imports TensorFlow.
+
+    `added` holds variables that the quick probe gets beyond the user's.
+    """
     if root.stack is not None:
         return copy.deepcopy(root.stack)
-    trial = run_worker(python, "probe_packages", {}, timeout_s)
+    trial = run_worker(python, "probe_packages", {}, timeout_s, environment=added)
     reports = trial.reports
     if trial.failure and "listed" not in reports:
         raise InputError(f"Cannot list the packages of {python!r}. {trial.failure.message}")
 
-    environment = worker_environment(python)
+    environment = {**worker_environment(python), **(added or {})}
     stack: Facts = {name: reports[name] for name in _PACKAGES if reports.get(name)}
     stack["python"] = {**reports["python"], "executable": python}
     stack["environment"] = relevant_variables(environment)

@@ -69,13 +69,8 @@ class ModelTrials:
 
     def _prepare(self, bench: Bench, stack: Facts) -> None:
         file, settings = recognise(self.model.path), self.model.settings
-        method = {"cold": settings.cold, "fps": settings.fps, "device": settings.device}
-        method.update(memory_growth=True, idle_power_mw=bench.idle_power_mw)
-        self.facts = {"model": file.facts(), "method": method}
-        described = {
-            "model_sha256": file.sha256(),
-            "settings": {name: str(getattr(settings, name)) for name in _TELLING_SETTINGS},
-        }
+        self.facts = {"model": file.facts(), "method": bench.method(settings)}
+        described = {"settings": {name: str(getattr(settings, name)) for name in _TELLING_SETTINGS}}
         for batch in settings.batches:
             subject = Subject(
                 bench, file, settings, stack, with_calls=self.model.with_calls, batch=batch

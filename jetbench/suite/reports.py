@@ -7,6 +7,7 @@ from jetbench.errors import InputError
 from jetbench.record import Record
 from jetbench.record.files import write_whole
 from jetbench.report.document import document
+from jetbench.report.html import render_html
 from jetbench.report.junit import render_junit
 from jetbench.report.markdown import render_markdown
 from jetbench.report.prometheus import render_prometheus
@@ -26,13 +27,13 @@ def prepare_reports(files: Files) -> None:
             raise InputError(f"The report {path} cannot be written.")
 
 
-def write_reports(record: Record, files: Files) -> List[str]:
+def write_reports(record: Record, files: Files, fail_on: str = "error") -> List[str]:
     """Each is tried, even after one has failed. {started} in a name is the run's time."""
     written, failures = [], []
     for kind, pattern in files:
         path = _dated(pattern, record)
         try:
-            write_whole(path, _rendered(record, kind))
+            write_whole(path, _rendered(record, kind, fail_on))
             written.append(path)
         except OSError as error:
             failures.append(f"{path} ({error.strerror})")
@@ -46,13 +47,11 @@ def _dated(pattern: str, record: Record) -> str:
     return os.path.join(folder, name.replace("{started}", record.started.replace(":", "")))
 
 
-def _rendered(record: Record, kind: str) -> str:
+def _rendered(record: Record, kind: str, fail_on: str) -> str:
     if kind == "html":
-        from jetbench.report.html import render_html
-
         return render_html([record])
     if kind == "markdown":
         return render_markdown(f"jetbench run, {record.started}", document(record))
     if kind == "json":
         return record.to_json()
-    return render_junit(record) if kind == "junit" else render_prometheus(record)
+    return render_junit(record, fail_on) if kind == "junit" else render_prometheus(record)

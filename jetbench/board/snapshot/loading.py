@@ -1,7 +1,5 @@
 """Reads a snapshot, which may be a stranger's."""
 
-import json
-import math
 import os
 from typing import Any
 
@@ -9,6 +7,7 @@ from jetbench.board.snapshot.replay import FORMAT, FORMAT_KEY, SECTIONS, Snapsho
 from jetbench.board.snapshot.stack_types import wrongly_typed
 from jetbench.errors import InputError
 from jetbench.record import Facts
+from jetbench.record.foreign_json import Damaged, checked_values, parse_json
 
 # A real snapshot has under 100 kB, a few hundred entries and values of a few kB.
 MAX_BYTES = 4 * 2**20
@@ -17,20 +16,16 @@ MAX_KEY_CHARS = 512
 MAX_PATH_DEPTH = 16
 MAX_TEXT_CHARS = 2**18
 MAX_DEPTH = 12
-_MAX_DIGITS = 20
-
-
-class _Damaged(Exception):
-    """The message says what is wrong."""
 
 
 def load_snapshot(path: str) -> SnapshotRoot:
     try:
         snapshot = _parse(path, _read(path))
-        _check_values(snapshot, MAX_DEPTH)
+        for value in checked_values(snapshot, MAX_DEPTH):
+            _check_size(value)
         _check_board(snapshot)
         _check_stack(snapshot.get("stack"))
-    except _Damaged as fault:
+    except Damaged as fault:
         raise InputError(f"The snapshot {path!r} is damaged: {fault}. Save it again.") from None
     return SnapshotRoot(snapshot)
 
@@ -50,16 +45,16 @@ def _read(path: str) -> bytes:
 
 def _parse(path: str, data: bytes) -> Facts:
     try:
-        snapshot = json.loads(data, parse_int=_short_integer)
+        snapshot = parse_json(data)
     except (ValueError, RecursionError) as error:
         if FORMAT_KEY.encode() in data:
-            raise _Damaged(f"it is cut short or not valid JSON ({error})") from None
+            raise Damaged(f"it is cut short or not valid JSON ({error})") from None
         snapshot = None
     if not isinstance(snapshot, dict) or FORMAT_KEY not in snapshot:
         raise InputError(f"{path!r} is not a snapshot. 'jetbench snapshot FILE' makes one.")
     version = snapshot[FORMAT_KEY]
     if type(version) is not int or version < 1:
-        raise _Damaged("it has no format number")
+        raise Damaged("it has no format number")
     if version > FORMAT:
         raise InputError(
             f"{path!r} is a snapshot of format {version}, and this jetbench reads format {FORMAT}. "
@@ -68,46 +63,33 @@ def _parse(path: str, data: bytes) -> Facts:
     return snapshot
 
 
-def _short_integer(digits: str) -> int:
-    if len(digits) > _MAX_DIGITS:  # Converting a long one takes quadratic time.
-        raise ValueError(f"a number has over {_MAX_DIGITS} digits")
-    return int(digits)
-
-
-def _check_values(value: Any, depth_left: int) -> None:
-    if isinstance(value, (dict, list)):
-        if depth_left == 0:
-            raise _Damaged(f"it nests deeper than {MAX_DEPTH} levels")
-        if len(value) > MAX_ENTRIES:
-            raise _Damaged(f"a part has over {MAX_ENTRIES} entries")
-        if isinstance(value, dict) and any(len(key) > MAX_KEY_CHARS for key in value):
-            raise _Damaged(f"a path or name is over {MAX_KEY_CHARS} characters")
-        for item in value.values() if isinstance(value, dict) else value:
-            _check_values(item, depth_left - 1)
-    elif isinstance(value, str) and len(value) > MAX_TEXT_CHARS:
-        raise _Damaged(f"a text is over {MAX_TEXT_CHARS} characters")
-    elif isinstance(value, float) and not math.isfinite(value):
-        raise _Damaged("a number is not finite")
+def _check_size(value: Any) -> None:
+    if isinstance(value, (dict, list)) and len(value) > MAX_ENTRIES:
+        raise Damaged(f"a part has over {MAX_ENTRIES} entries")
+    if isinstance(value, dict) and any(len(key) > MAX_KEY_CHARS for key in value):
+        raise Damaged(f"a path or name is over {MAX_KEY_CHARS} characters")
+    if isinstance(value, str) and len(value) > MAX_TEXT_CHARS:
+        raise Damaged(f"a text is over {MAX_TEXT_CHARS} characters")
 
 
 def _check_board(snapshot: Facts) -> None:
     if not isinstance(snapshot.get("whole"), bool):
-        raise _Damaged("'whole' is neither true nor false")
+        raise Damaged("'whole' is neither true nor false")
     board = snapshot.get("board")
     for section, is_valid in SECTIONS.items():
         entries = board.get(section) if isinstance(board, dict) else None
         if not isinstance(entries, dict):
-            raise _Damaged(f"it has no table of the board's {section!r}")
+            raise Damaged(f"it has no table of the board's {section!r}")
         for key, value in entries.items():
             if key.count("/") > MAX_PATH_DEPTH:
-                raise _Damaged(f"a path is over {MAX_PATH_DEPTH} folders deep")
+                raise Damaged(f"a path is over {MAX_PATH_DEPTH} folders deep")
             if not is_valid(value):
-                raise _Damaged(f"{key!r} in {section!r} has a value of the wrong type")
+                raise Damaged(f"{key!r} in {section!r} has a value of the wrong type")
 
 
 def _check_stack(stack: Any) -> None:
     if not isinstance(stack, dict):
-        raise _Damaged("it has no table of the stack's facts")
+        raise Damaged("it has no table of the stack's facts")
     fault = wrongly_typed(stack)
     if fault:
-        raise _Damaged(f"{fault!r} has a value of the wrong type")
+        raise Damaged(f"{fault!r} has a value of the wrong type")
