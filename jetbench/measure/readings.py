@@ -9,7 +9,16 @@ from jetbench.telemetry import Monitor
 
 _TIMED_PHASES = ("import", "device", "load", "first_call")
 _SAMPLED_PHASES = (*_TIMED_PHASES, "warm_up", "calls")
-_COPIED_REPORTS = ("device", "batch", "provider", "inputs", "samples", "warm_up_ms", "accuracy")
+_COPIED_REPORTS = (
+    "device",
+    "batch",
+    "provider",
+    "inputs",
+    "samples",
+    "warm_up_ms",
+    "accuracy",
+    "input_keys",
+)
 
 
 class Reading(NamedTuple):

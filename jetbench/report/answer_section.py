@@ -19,8 +19,8 @@ _VERDICTS = {
 }
 # The others open with an answer of their own.
 _COMMANDS = ("doctor", "load-time", "infer", "inspect", "watch")
-_SHOWN_OUTPUT_LINES = 12
-_LONGEST_REASON = 600  # Keras puts a model's whole configuration into its messages.
+_SHOWN_OUTPUT_LINES = 10
+_LONGEST_REASON = 300  # Keras puts a model's whole configuration into its messages.
 
 
 def answer_blocks(record: Record) -> List[Block]:
@@ -45,6 +45,8 @@ def _sentence(result: Result, record: Record) -> str:
         name += f" at batch {result.batch}"
     if result.status != "ok":
         outcome = "failed" if result.status == "failed" else "was skipped"
+        if "keras_versions" in result.details:
+            outcome += f" to load in Keras {result.details['keras_versions']['running']}"
         return f"{name} {outcome}. {_shortened(' '.join(str(result.reason).split()))}"
 
     def said(metric: str) -> str:

@@ -35,7 +35,7 @@ def tune_blocks(record: Record) -> List[Block]:
         if result.reason:
             names_by_reason.setdefault(result.reason, []).append(result.variant)
     if names_by_reason:
-        lines = (f"{', '.join(names)}: {reason}" for reason, names in names_by_reason.items())
+        lines = (f"{'; '.join(names)}: {reason}" for reason, names in names_by_reason.items())
         blocks += [Heading("Out of the running"), Text("\n".join(lines))]
     return blocks
 

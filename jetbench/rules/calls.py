@@ -34,8 +34,12 @@ def predict_costs_little(record: Record) -> Outcome:
     slow, fast = figure(predict, "latency_p50_ms"), figure(result, "latency_p50_ms")
     inputs = result.details["inputs"]
     specs = ", ".join(f"tf.TensorSpec({each['declared']}, tf.{each['dtype']})" for each in inputs)
-    names = "x" if len(inputs) == 1 else ", ".join(f"x{n}" for n in range(len(inputs)))
+    each_name = ["x"] if len(inputs) == 1 else [f"x{n}" for n in range(len(inputs))]
+    names = ", ".join(each_name)
     packed = names if len(inputs) == 1 else f"[{names}]"
+    if "input_keys" in result.details:
+        pairs = zip(result.details["input_keys"], each_name)
+        packed = "{" + ", ".join(f"{key!r}: {name}" for key, name in pairs) + "}"
     return finding(
         "predict-in-loop",
         f"model.predict() takes {slow:.1f} ms a call, and the same model in one tf.function "

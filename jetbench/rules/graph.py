@@ -3,7 +3,7 @@
 import re
 from typing import List, Optional
 
-from jetbench.causes import finding
+from jetbench.causes import catalogue, finding
 from jetbench.record import Facts, Record
 from jetbench.rules.measured import headline
 from jetbench.rules.registry import CannotCheck, Outcome, rule
@@ -115,7 +115,10 @@ def rnns_are_fused(record: Record) -> Outcome:
     if not layers:
         return None
     evidence = "\n".join(f"{each['layer']} runs step by step: {each['why']}." for each in layers)
-    return finding("rnn-not-cudnn", evidence)
+    fix = catalogue()["rnn-not-cudnn"].fix
+    if layers[0].get("is_saved"):
+        fix += "\nKeras 3 also saves any RNN this way where it sees no GPU: export it on the board."
+    return finding("rnn-not-cudnn", evidence, fix=fix)
 
 
 @rule("nms-postprocessing", _WITH_A_GRAPH)

@@ -11,7 +11,7 @@ from jetbench.rules.registry import Outcome, rule
 
 # Warnings that do not end a program, but are the reason when it then runs out of memory.
 _SHORTAGES = ("gpu-memory-starved", "nvmap-alloc-failure")
-_KERAS_MISMATCHES = ("keras3-legacy-model", "model-newer-than-runtime")
+_KERAS_MISMATCHES = ("keras3-legacy-model", "model-newer-than-runtime", "custom-layer-missing")
 _BLAMES_NUMPY = "openblas-illegal-instruction"
 
 
@@ -26,7 +26,7 @@ def failures_are_explained(record: Record) -> Outcome:
     for output in filter(None, outputs):
         for cause in _what_ended(read_text(output), record.board):
             found.setdefault(cause.id, cause)
-    # Some messages read alike both ways round. The versions tell which Keras is the newer.
+    # Keras words these alike. trial_failures.py tells them apart by what the worker saw.
     if any(result.details.get("keras_versions", {}).get("saved") for result in record.results):
         found = {key: cause for key, cause in found.items() if key not in _KERAS_MISMATCHES}
     if record.stack.get("numpy", {}).get("version") not in (None, "1.19.5"):

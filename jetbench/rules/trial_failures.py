@@ -10,12 +10,6 @@ from jetbench.rules.registry import Outcome, rule
 
 _RUNNING_A_MODEL = ("load-time", "inspect", "tune")
 _CAUSE_OF_ENDING = {"oom-kill": "oom-kill", "crash": "worker-crashed", "timeout": "worker-timeout"}
-_UNKNOWN_CLASS = re.compile(
-    r"(?:Unknown (?:layer|activation function|initializer|regularizer|constraint):"
-    r"|Could not locate class) '?([\w>]+)"
-)
-# An older Keras reports these names of a newer one as if they were the user's.
-_KERAS_OWN = {"Functional", "TFOpLambda", "SlicingOpLambda", "DTypePolicy"}
 
 
 def _failed(record: Record) -> List[Result]:
@@ -49,9 +43,8 @@ def _why_keras_failed(result: Result, record: Record) -> List[Finding]:
     evidence = f"Keras {versions['saved']} saved the model, and this is {versions['running']}."
     if saved and saved[0] > running[0]:
         return [finding("model-newer-than-runtime", evidence)]
-    unknown = _UNKNOWN_CLASS.search(str(result.reason))
-    if unknown and unknown.group(1) not in _KERAS_OWN:
-        return [_custom_class(unknown.group(1), record)]
+    if versions["custom_class"]:
+        return [_custom_class(versions["custom_class"], record)]
     if saved > running:
         return [finding("model-newer-than-runtime", evidence)]
     return [finding("keras3-legacy-model", evidence)] if saved and saved[0] < running[0] else []

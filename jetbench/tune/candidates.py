@@ -14,15 +14,18 @@ class Form(NamedTuple):
     source: str
     options: Facts = {}
     extra: Optional[str] = None
+    only_after: Optional[str] = None  # A form whose failure this one would repeat.
 
 
 FORMS = {
     "serving": Form("serving", ORIGINAL),
     "frozen": Form("frozen", "serving"),
     "tflite": Form("lite", "serving", {"weights": "float32"}),
-    "tflite-fp16": Form("lite", "serving", {"weights": "float16"}),
-    "tflite-dynamic": Form("lite", "serving", {"weights": "int8"}),
-    "tflite-int8": Form("lite", "serving", {"weights": "int8", "calibrate": True}),
+    "tflite-fp16": Form("lite", "serving", {"weights": "float16"}, only_after="tflite"),
+    "tflite-dynamic": Form("lite", "serving", {"weights": "int8"}, only_after="tflite"),
+    "tflite-int8": Form(
+        "lite", "serving", {"weights": "int8", "calibrate": True}, only_after="tflite"
+    ),
     "onnx": Form("onnx_file", "frozen", extra="tf2onnx"),
     "tensorrt": Form("tensorrt_engine", "onnx", extra="polygraphy"),
     "tf-trt-fp32": Form("tf_trt", "serving", {"precision": "FP32"}),

@@ -59,6 +59,8 @@ class Workshop:
     def form(self, name: str, batch: Optional[int]) -> Facts:
         if name in (ORIGINAL, self._model.format):
             return self._as_it_is(self.reference(batch))
+        for earlier in filter(None, [FORMS[name].only_after]):
+            self.form(earlier, batch)
         source = self.form(FORMS[name].source, batch)
         form: Facts = self._workspace.remembered(
             lambda folder: self._convert(folder, name, source, batch), "form", name, batch

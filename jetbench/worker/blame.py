@@ -9,6 +9,7 @@ from .runtimes.base import BadInput, BaseModel
 # TensorFlow raises these as InvalidArgumentError too, though no input is to blame.
 _NOT_ABOUT_INPUTS = re.compile("OpKernel|Cannot assign a device|NodeDef")
 _FRAME = re.compile(r'^( *)(?:File ".*|\S+\.py:\d+ .*)\n(?:\1 +\S.*\n)?', re.MULTILINE)
+_INTERNAL_NAME = re.compile(r" __inference_\w+\[.*?\](?= on )|\{\{function_node \w+\}\}")
 _CONTEXT = re.compile(r"<stack|\[|Detected at|Graph execution|Node: |\d+ root error|in user code")
 
 
@@ -33,6 +34,6 @@ def blaming_inputs(model: BaseModel, inputs: List[Dict[str, Any]]) -> Iterator[N
 
 def gist(message: str) -> str:
     """TensorFlow buries the reason between stack frames and node names."""
-    after_frames = _FRAME.split(f"{message}\n")[-1]
+    after_frames = _FRAME.split(_INTERNAL_NAME.sub("", f"{message}\n"))[-1]
     lines = (line.strip() for line in after_frames.splitlines())
     return next((line for line in lines if line and not _CONTEXT.match(line)), message)[:400]

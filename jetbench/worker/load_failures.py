@@ -6,7 +6,7 @@ import json
 import re
 import sys
 import zipfile
-from typing import Any, Dict, Iterator
+from typing import Any, Dict, Iterator, Optional
 
 from .channel import Channel
 from .runtimes.base import BadInput
@@ -16,6 +16,17 @@ _DAMAGE = re.compile(
     "|Cannot parse file|Error parsing message|Truncated message|Wire format was corrupt"
     "|not a valid Flatbuffer|not a valid flatbuffer|INVALID_PROTOBUF|Bad CRC|bad object header",
 )
+_UNKNOWN_CLASS = re.compile(
+    r"(?:Unknown (?:layer|activation function|initializer|regularizer|constraint):"
+    r"|Could not locate (?:class|function)) '?([\w>]+)"
+)
+_OTHER_GENERATIONS_CLASSES = {
+    "Functional",
+    "Sequential",
+    "TFOpLambda",
+    "SlicingOpLambda",
+    "DTypePolicy",
+}
 _MISSING_VARIABLES = re.compile(r"variables\.(data|index).*No such file|TensorSliceReader")
 
 
@@ -37,8 +48,18 @@ def explained_load_failures(request: Dict[str, Any], channel: Channel) -> Iterat
                 f"{path} lacks its weights. Copy the whole folder, with all of variables/."
             ) from error
         if request["runtime"] == "tf_keras":
-            channel.report(keras_versions=keras_versions(request["path"], path))
+            versions = keras_versions(request["path"], path)
+            channel.report(keras_versions={**versions, "custom_class": _custom_class(str(error))})
         raise
+
+
+def _custom_class(message: str) -> Optional[str]:
+    """Keras says the same of its own classes, when another generation of it saved them."""
+    unknown = _UNKNOWN_CLASS.search(message)
+    if unknown is None or unknown.group(1) in _OTHER_GENERATIONS_CLASSES:
+        return None
+    name = unknown.group(1)
+    return None if hasattr(sys.modules["tensorflow"].keras.layers, name) else name
 
 
 def keras_versions(path: str, shown_path: str) -> Dict[str, Any]:
@@ -48,7 +69,7 @@ def keras_versions(path: str, shown_path: str) -> Dict[str, Any]:
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             saved = json.loads(archive.read("metadata.json")).get("keras_version")
-        return {**versions, "saved": saved, "archive": True}
+        return {**versions, "saved": saved}
     with importlib.import_module("h5py").File(path, "r") as file:
         if "model_config" not in file.attrs:
             raise BadInput(

@@ -13,6 +13,12 @@ def test_signatures_sizes_and_the_saving_version_are_listed(models):
     assert "Parameters     844" in done.stdout
 
 
+def test_an_rnn_that_was_saved_stepwise_is_named_once(models):
+    record, _ = record_of("inspect", models / "stepwise_rnn")
+    (line,) = findings_by_id(record)["rnn-not-cudnn"]["evidence"].splitlines()
+    assert line.count("/encoder") == 1 and "lstm_cell" in line
+
+
 def test_only_the_rnn_that_misses_cudnn_is_named(models):
     record, _ = record_of("inspect", models / "rnn.h5")
     assert alarms(record) == {"rnn-not-cudnn"}

@@ -9,6 +9,7 @@ import zipfile
 
 import pytest
 
+from jetbench import doctor
 from tests.support.cli import alarms, findings_by_id, record_of, refusal, values
 
 BRIEFLY = ("--runs", 1, "--duration", 0.2, "--no-call-styles")
@@ -126,3 +127,16 @@ def test_an_onnx_file_is_measured_and_its_provider_named(tmp_path):
         (2, "CPUExecutionProvider"),
     ]
     assert (status, inputs_of(record["results"][1])) == (0, {"x": ("float32", [2, 4])})
+
+
+def test_a_built_in_layer_that_keras_3_cannot_revive_is_not_called_custom(tmp_path):
+    h5py = pytest.importorskip("h5py")
+    if not doctor(quick=True).stack.get("keras", {}).get("version", "").startswith("3"):
+        pytest.skip("Keras 2 reads its own files")
+    lstm = {"class_name": "LSTM", "config": {"name": "lstm", "units": 2}}
+    layers = [{"class_name": "Bidirectional", "config": {"name": "both", "layer": lstm}}]
+    config = {"class_name": "Sequential", "config": {"name": "old", "layers": layers}}
+    with h5py.File(str(tmp_path / "old.h5"), "w") as file:
+        file.attrs.update(keras_version="2.5.0", model_config=json.dumps(config))
+    record, status = record_of("load-time", tmp_path / "old.h5")
+    assert (status, alarms(record)) == (3, {"keras3-legacy-model"})

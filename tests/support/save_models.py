@@ -74,6 +74,8 @@ def save_keras_oddities():
     joined = layers.Concatenate()([fused, stepwise, extra])
     outputs = [layers.Dense(1, name="first")(joined), layers.Dense(2, name="second")(joined)]
     keras.Model([steps, extra], outputs).save("rnn.h5")
+    relu = layers.LSTM(4, activation="relu", name="encoder")
+    save_keras_as_saved_model(keras.Model(steps, relu(steps)), "stepwise_rnn")
 
 
 def save_tensorflow_1_model():

@@ -9,6 +9,7 @@ _BUILT_IN = (
     r"(Functional|Rescaling|Resizing|Normalization|Random(Flip|Rotation|Zoom|Contrast)"
     r"|layers|name)\b"
 )
+_KERAS_CLASSES = "Functional|Sequential|LSTM|GRU|SimpleRNN"  # RNNs, when inside a wrapper.
 _OP_LAYERS = "(?:TFOpLambda|SlicingOpLambda|TensorFlowOpLayer)"
 _KERAS_3_ADVICE = r"\. Please ensure you are using"
 _TRT_OPS = "(?:TRTEngineOp|CreateTRTResource|InitializeTRTResource|SerializeTRTResource)"
@@ -67,14 +68,14 @@ SIGNS = (
         "(?:groups|time_major|batch_input_shape|kernel_initializer)",
         "object has no attribute 'add_slot'",
         f"Unknown layer: {_OP_LAYERS}{_KERAS_3_ADVICE}",
-        r"Could not locate class '(?:Functional|Sequential)'\.",
+        rf"Could not locate class '(?:{_KERAS_CLASSES})'\.",
         r"parent module (?:tf_)?keras\.src\.engine\.\w{1,20} cannot be imported",
     ),
     fatal(
         "custom-layer-missing",
         f"Unknown layer: (?!{_OP_LAYERS})\\w",
         "Unknown (?:activation function|initializer|regularizer|constraint): \\w",
-        r"Could not locate class '(?!Functional\.|Sequential\.)\w",
+        rf"Could not locate class '(?!(?:{_KERAS_CLASSES})\.)\w",
         # Only a layer's own error is wrapped like this; that of a loss is not.
         "Exception encountered: Could not locate function",
         line=f"^(?!.*{_BUILT_IN})(?!.*'module': 'keras.(losses|metrics|optimizers))",

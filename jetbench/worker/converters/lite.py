@@ -1,13 +1,17 @@
 """TFLite, with built-in ops only, so that it runs without TensorFlow."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any, Dict, Iterator
 
 import tensorflow as tf
 from tensorflow.python.saved_model.loader_impl import parse_saved_model
 
+from ..runtimes.base import BadInput
 from ..runtimes.samples import read_samples
+
+_NO_BUILT_IN_OP = re.compile(r"'tf\.(\w+)' op is neither a custom op nor a flex op")
 
 
 def convert(request: Dict[str, Any]) -> Dict[str, Any]:
@@ -20,7 +24,7 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
     if request["options"].get("calibrate"):
         converter.representative_dataset = lambda: _calibration(request)
     path = os.path.join(request["folder"], "model.tflite")
-    Path(path).write_bytes(converter.convert())
+    Path(path).write_bytes(_converted(converter))
     # TFLite reorders tensors, but each keeps the name that it had in the SavedModel's graph.
     signature = _signature(source["path"])
     return {
@@ -29,6 +33,16 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
         "outputs": {n: signature.outputs[inner].name for n, inner in source["outputs"].items()},
         "settings": {"tensor_names": True},
     }
+
+
+def _converted(converter: Any) -> Any:
+    try:
+        return converter.convert()
+    except Exception as error:  # Its class has moved between releases.
+        missing = sorted(set(_NO_BUILT_IN_OP.findall(str(error))))
+        if missing:
+            raise BadInput(f"TFLite has no built-in op for {', '.join(missing)}.") from error
+        raise
 
 
 def _signature(path: str) -> Any:

@@ -49,7 +49,7 @@ def _grouped(nodes: Iterable[Reached]) -> List[Dict[str, Any]]:
     ]
 
 
-def _stepwise_rnns(nodes: List[Reached]) -> List[Dict[str, str]]:
+def _stepwise_rnns(nodes: List[Reached]) -> List[Dict[str, Any]]:
     """Cells whose function has no cuDNN twin for the optimiser to swap in."""
     layers = {
         each.name[: match.end()]
@@ -58,7 +58,7 @@ def _stepwise_rnns(nodes: List[Reached]) -> List[Dict[str, str]]:
         if match and each.node.op == "MatMul" and not each.has_twin
     }
     return [
-        {"layer": name, "why": "it was saved as a loop of single steps"} for name in sorted(layers)
+        {"layer": name, "why": "it was saved that way", "is_saved": True} for name in sorted(layers)
     ]
 
 

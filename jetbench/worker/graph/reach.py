@@ -26,9 +26,14 @@ def reachable_nodes(graph_def: Any, outputs: Iterable[str]) -> Iterator[Reached]
             prefix = reached.name.rpartition("/")[0] if is_plain_call else reached.name
             ends = [*function.ret.values(), *function.control_ret.values()]
             waiting += (
-                Reached(node, f"{prefix}/{node.name}".lstrip("/"), compiled, has_twin)
+                Reached(node, _within(prefix, node.name), compiled, has_twin)
                 for node in _needed(function.node_def, ends)
             )
+
+
+def _within(prefix: str, name: str) -> str:
+    """A loop's body may have its loop's name in its own already."""
+    return name if name.startswith(f"{prefix}/") else f"{prefix}/{name}".lstrip("/")
 
 
 def _needed(nodes: Any, ends: Iterable[str]) -> List[Any]:

@@ -26,12 +26,15 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
     if gate["comparison"]:
         users_comparison(gate["comparison"])
     cycle, facts = build_feeds(model.inputs, arguments["inputs"])
-    feeds = cycle[:: -(-len(cycle) // _CHECKED_SAMPLES)]
+    step = -(-len(cycle) // _CHECKED_SAMPLES)
+    feeds = cycle[::step]
+    # INT8 looks better than it is on the inputs that it was calibrated on.
+    calibration = [feed for index, feed in enumerate(cycle) if index % step] or cycle
     if len(feeds) < 2:  # One input cannot show that the outputs depend on it.
         feeds += varied(cycle[0], list(cycle[0]), _GENERATED_SAMPLES - 1)
     with blaming_inputs(model, facts["inputs"]), channel.phase("reference"):
         outputs = [_dense(model(feed)) for feed in feeds]
-    for name, samples in (("inputs", feeds), ("expected", outputs), ("calibration", cycle)):
+    for name, samples in (("inputs", feeds), ("expected", outputs), ("calibration", calibration)):
         save_samples(os.path.join(arguments["folder"], f"{name}.npz"), samples)
     itself = compare(outputs, outputs, gate["tolerance"], gate["score_threshold"])
     channel.report(

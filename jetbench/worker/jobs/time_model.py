@@ -23,7 +23,7 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
         except feeds.shapes.FixedBatch:
             channel.report(batch_is_fixed=True)
             raise
-    channel.report(**facts)
+    channel.report(input_keys=getattr(model, "input_keys", None), **facts)
     with blaming_inputs(model, facts["inputs"]):
         with protobuf.sampling(), channel.phase("first_call"):
             model(cycle[0])

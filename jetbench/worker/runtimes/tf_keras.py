@@ -1,6 +1,6 @@
 """A Keras model (H5 or .keras), called inside one tf.function."""
 
-from typing import Any, Callable, Dict, List
+from typing import Any, Callable, Dict, List, Optional
 
 import tensorflow as tf
 
@@ -42,6 +42,11 @@ class Model(TensorFlowModel):
     def outputs(self) -> List[Any]:  # type: ignore[override]
         results = self.function.get_concrete_function().structured_outputs
         return [spec_of(name, tensor.dtype, tensor.shape) for name, tensor in results.items()]
+
+    @property
+    def input_keys(self) -> Optional[List[str]]:
+        """In the order of `inputs`, if the model is called with a dict."""
+        return sorted(self._structure) if isinstance(self._structure, dict) else None
 
     def parameter_count(self) -> int:
         return int(self.keras.count_params())
