@@ -46,7 +46,6 @@ def test_a_signal_reaches_the_program_which_decides_the_status(name):
         cwd=str(CHECKOUT),
         stdout=subprocess.PIPE,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
     )
     assert running.stdout.readline() == b"ready\n"
     running.send_signal(getattr(signal, f"SIG{name}"))

@@ -68,7 +68,6 @@ def test_ending_jetbench_keeps_finished_trials_and_leaves_no_process(tmp_path, e
         command_line("load-time", model, "--runs", 5, "--json"),
         cwd=str(CHECKOUT),
         stdout=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
     )
     wait_until(lambda: len(pids_of(model)) == 4, 60)
     running.send_signal(ending)
