@@ -1,15 +1,14 @@
 """Memory and time of `jetbench explain` on a 100 MB log, against a 10 MB one."""
 
 import json
-import math
 import random
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import List, NamedTuple, Tuple
+from typing import List, NamedTuple
 
-from jetbench.stats.intervals import mean_with_interval
+from benchmarks.support.pairs import Row, in_turns, ratio_text, ratio_verdict, verdict
 from tests.support.cli import CHECKOUT, command_line
 
 MB = 1_000_000
@@ -34,37 +33,31 @@ class Run(NamedTuple):
     peak_mb: float
 
 
-def run() -> List[Tuple[str, str, str]]:
+def run() -> List[Row]:
     with tempfile.TemporaryDirectory() as folder:
         small, large, one_line = (Path(folder, name) for name in ("small", "large", "one-line"))
         _write_log(small, 10 * MB, "\n")
         _write_log(large, 100 * MB, "\n")
         _write_log(one_line, 100 * MB, " ")
-        pairs = [(_explain(small), _explain(large)) for _ in range(PAIRS)]
+        larger, smaller = in_turns(PAIRS, lambda: _explain(large), lambda: _explain(small))
         endless = _explain(one_line)
+    seconds = [[each.seconds for each in side] for side in (larger, smaller)]
     return [
-        _memory_row("explain, 100 MB log: peak memory", max(b.peak_mb for _, b in pairs)),
-        _memory_row("explain, 100 MB in one line: peak memory", endless.peak_mb),
-        _time_row(pairs),
+        _memory_row("100 MB log: peak memory", max(each.peak_mb for each in larger)),
+        _memory_row("100 MB in one line: peak memory", endless.peak_mb),
+        (
+            "time, 100 MB / 10 MB",
+            ratio_text(*seconds, "s"),
+            ratio_verdict(*seconds, MOST_TIME_RATIO),
+        ),
     ]
 
 
-def _memory_row(what: str, peak_mb: float) -> Tuple[str, str, str]:
-    verdict = "met" if peak_mb < MOST_MEMORY_MB else "missed"
-    return what, f"{peak_mb:.0f} MB", f"{verdict} (under {MOST_MEMORY_MB} MB)"
-
-
-def _time_row(pairs: List[Tuple[Run, Run]]) -> Tuple[str, str, str]:
-    logs = mean_with_interval([math.log(large.seconds / small.seconds) for small, large in pairs])
-    ratio, low, high = (math.exp(bound) for bound in logs)
-    small_s, large_s = (sum(each.seconds for each in side) / PAIRS for side in zip(*pairs))
-    verdict = (
-        "met" if high <= MOST_TIME_RATIO else "missed" if low > MOST_TIME_RATIO else "unresolved"
-    )
+def _memory_row(what: str, peak_mb: float) -> Row:
     return (
-        "explain, time of 100 MB / 10 MB",
-        f"{ratio:.1f} ({low:.1f} to {high:.1f}); {large_s:.1f} s against {small_s:.2f} s",
-        f"{verdict} (at most {MOST_TIME_RATIO})",
+        what,
+        f"{peak_mb:.0f} MB",
+        verdict(peak_mb < MOST_MEMORY_MB, f"under {MOST_MEMORY_MB} MB"),
     )
 
 

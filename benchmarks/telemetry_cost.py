@@ -1,22 +1,20 @@
 """What telemetry costs on a simulated board: sysfs against jtop, and jtop against none."""
 
 import json
-import math
-import statistics
 import sys
 import tempfile
-from typing import Callable, List, Tuple
+from functools import partial
+from typing import Callable, Iterator, Tuple
 
+from benchmarks.support.pairs import Row, in_turns, ratio_text, ratio_verdict
 from tests.support.boards import make_board
 from tests.support.cli import command_line
 from tests.support.jtop_board import VERSIONS, JtopBoard, Unavailable
 from tests.support.models import saved_models
 
-PAIRS = 5
-T_975 = 2.776  # Student's t for PAIRS - 1 degrees of freedom.
-SECONDS = 4
+CPU_PAIRS, P50_PAIRS = 3, 12
+SECONDS = 3
 
-Row = Tuple[str, str, str]
 Measure = Callable[[JtopBoard, str], float]
 
 # Runs on the board, where /proc shows only jetbench, jtop's client and its service. All of
@@ -49,30 +47,25 @@ print(json.dumps({"share": share, "telemetry": monitor.describe()}))
 """
 
 
-def run() -> List[Row]:
-    rows = [
-        _compare("CPU at 10 Hz, % of a core", version, _cpu_pct, "sysfs", "jtop", 0.1)
-        for version in VERSIONS
-    ]
-    return [*rows, _compare("p50 in ms", VERSIONS[0], _p50_ms, "jtop", "none", 1.03)]
+def run() -> Iterator[Row]:
+    for version in VERSIONS:
+        what = f"CPU at 10 Hz, sysfs / jtop {version}"
+        yield (what, *_compare(version, _cpu_pct, ("sysfs", "jtop"), CPU_PAIRS, "% of a core", 0.1))
+    what = f"p50 of a small CNN, with jtop {VERSIONS[0]} / with no telemetry"
+    yield (what, *_compare(VERSIONS[0], _p50_ms, ("jtop", "none"), P50_PAIRS, "ms", 1.03))
 
 
-def _compare(what: str, version: str, measure: Measure, a: str, b: str, most: float) -> Row:
-    what, target = f"{what}: {a} / {b}, with jtop {version}", f"at most {most}"
+def _compare(
+    version: str, measure: Measure, sources: Tuple[str, str], pairs: int, unit: str, most: float
+) -> Tuple[str, str]:
     try:
         with tempfile.TemporaryDirectory() as folder:
             board = make_board(folder, "orin-nano")
             with JtopBoard(board, version) as live:
-                pairs = [(measure(live, a), measure(live, b)) for _ in range(PAIRS)]
+                sides = in_turns(pairs, *(partial(measure, live, source) for source in sources))
     except Unavailable as reason:
-        return what, f"not measured: {reason}", f"unresolved ({target})"
-    logs = [math.log(first / second) for first, second in pairs]
-    margin = T_975 * statistics.stdev(logs) / math.sqrt(PAIRS)
-    low, ratio, high = (math.exp(statistics.mean(logs) + side * margin) for side in (-1, 0, 1))
-    first, second = map(statistics.mean, zip(*pairs))
-    figure = f"{ratio:.3f} ({low:.3f} to {high:.3f}); {first:.3g} against {second:.3g}"
-    verdict = "met" if high <= most else "missed" if low > most else "unresolved"
-    return what, figure, f"{verdict} ({target})"
+        return f"not measured: {reason}", f"unresolved (at most {most})"
+    return ratio_text(*sides, unit), ratio_verdict(*sides, most)
 
 
 def _cpu_pct(live: JtopBoard, source: str) -> float:
