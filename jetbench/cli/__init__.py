@@ -11,6 +11,7 @@ from jetbench.cli import status
 from jetbench.cli.console import prepare_streams, say
 from jetbench.errors import InputError
 from jetbench.fix import pending_notice
+from jetbench.libraries import require_libraries
 from jetbench.version import __version__
 
 COMMANDS = {
@@ -28,6 +29,13 @@ COMMANDS = {
     "report": "write saved records as one HTML page",
     "snapshot": "save all that the doctor reads, for a bug report",
 }
+# SciPy is first used once the trials have ended, too late to learn that it is missing.
+_MEASURING = ("psutil", "scipy", "tqdm")
+_LIBRARIES = {
+    **dict.fromkeys(("load-time", "infer", "inspect", "tune", "compare"), _MEASURING),
+    "run": (*_MEASURING, "pandas", "yaml"),
+    "history": ("pandas", "scipy"),
+}
 
 
 def main(argv: Optional[Sequence[str]] = None) -> int:
@@ -35,7 +43,15 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
     notice = pending_notice()
     if notice and arguments.command != "fix":
         say(f"jetbench: {notice}")
-    return guarded(lambda: _module(arguments.command).run(arguments))
+    return guarded(lambda: _run(arguments))
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    needed = (
+        _MEASURING if getattr(arguments, "measure", None) else _LIBRARIES.get(arguments.command, ())
+    )
+    require_libraries(f"`{arguments.command}`", needed, "use scripts/quickstart")
+    return int(_module(arguments.command).run(arguments))
 
 
 def parse(words: Sequence[str]) -> argparse.Namespace:

@@ -25,7 +25,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     subject = arguments.subject
-    if os.path.exists(subject) or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)+", subject):
+    is_an_id = subject in catalogue() or re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)+", subject)
+    if os.path.exists(subject) or not is_an_id:
         return deliver(explain(subject, silence=arguments.silence), arguments)
     require_known([subject], catalogue(), "file or cause")
     cause = catalogue()[subject]

@@ -1,6 +1,7 @@
 """The arguments of the worker's jobs."""
 
 import os
+import re
 from typing import Optional
 
 from jetbench.measure.settings import Settings
@@ -31,6 +32,8 @@ VARIANTS = {
     "tuned": "tuned",
 }
 _KERAS_ENDINGS = {"h5": (".h5", ".hdf5"), "keras": (".keras",)}
+# TensorFlow reads brackets as a pattern and a colon as a URL, and needs UTF-8 in any locale.
+_PLAIN_PATH = re.compile(r"[\w ./+,=@-]+", re.ASCII)
 _USUAL_CALLS_S = 2.0
 _LONGEST_CALLS_S = 10.0  # How long a slow model may go on to collect enough calls for p99.
 _OTHER_STYLES_PLAN = {"least_s": 0.5, "most_s": 3.0, "calls": 10, "warm_up_calls": 2}
@@ -38,8 +41,8 @@ _OTHER_STYLES_PLAN = {"least_s": 0.5, "most_s": 3.0, "calls": 10, "warm_up_calls
 
 def model_request(model: ModelFile, settings: Settings, stack: Facts, scratch: str) -> Facts:
     path = model.path
-    endings = _KERAS_ENDINGS.get(model.format)
-    if endings and not path.endswith(endings):  # Keras 3 goes by the name alone.
+    endings = _KERAS_ENDINGS.get(model.format, ("",))  # Keras 3 goes by the name alone.
+    if not (path.endswith(endings) and _PLAIN_PATH.fullmatch(path)):
         path = os.path.join(scratch, f"model{endings[0]}")
         os.symlink(os.path.abspath(model.path), path)
     runtime = _RUNTIMES[model.format]

@@ -117,6 +117,8 @@ class _Tuning:
             if self._search.begin(baseline).status == "ok":
                 self._screen_all(reference, baseline)
                 winner = self._search.decide(self._context.settings.runs)
+            else:  # The user will mend the cause, and must not be shown this failure again.
+                shutil.rmtree(self._workspace.folder)
         except KeyboardInterrupt:
             self._record.details["interrupted"] = True
         self._record.results = self._search.ranked(winner)

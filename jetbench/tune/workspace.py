@@ -37,19 +37,19 @@ def open_workspace(out: Path, identity: object) -> Iterator[Workspace]:
     """Work left by a run with another `identity` is thrown away."""
     home = out.with_name(f".{out.name}.jetbench-work")
     home.mkdir(parents=True, exist_ok=True)
-    lock = os.open(home, os.O_RDONLY)
+    lock, is_ours = os.open(home, os.O_RDONLY), False
     try:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InputError(f"Another jetbench is tuning into {out}. Wait for it.") from None
+        is_ours = True
         folder = Workspace(home).place(identity, str(home))
         for stale in set(home.iterdir()) - {folder}:
             shutil.rmtree(stale, ignore_errors=True)
         folder.mkdir(exist_ok=True)
         yield Workspace(folder)
     finally:
-        with contextlib.suppress(OSError):  # Unless it holds something to resume from.
-            for empty in (*home.iterdir(), home):
-                empty.rmdir()
+        if is_ours and not any(home.glob("*/*.json")):  # There is nothing to resume from.
+            shutil.rmtree(home, ignore_errors=True)
         os.close(lock)

@@ -55,7 +55,7 @@ def test_fail_on_sets_the_status(level, status):
     assert jetbench("explain", "-", "--fail-on", level, stdin=LOG).returncode == status
 
 
-@pytest.mark.parametrize("words", ["doctor --quick", "explain oom-kill", "fix", "snapshot {}"])
+@pytest.mark.parametrize("words", ["doctor --quick", "explain retracing", "fix", "snapshot {}"])
 def test_a_bare_clone_needs_only_the_standard_library(tmp_path, words):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", str(tmp_path)], check=True)
     command = [
@@ -68,3 +68,11 @@ def test_a_bare_clone_needs_only_the_standard_library(tmp_path, words):
         command, cwd=str(CHECKOUT), env={"PATH": str(tmp_path / "bin")}, stderr=subprocess.PIPE
     )
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("words", ["infer model", "run", "history", "fix --apply --measure model"])
+def test_a_bare_clone_says_what_the_other_commands_need(tmp_path, words):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", str(tmp_path)], check=True)
+    command = [str(tmp_path / "bin/python"), "-m", "jetbench", *words.split()]
+    done = subprocess.run(command, cwd=str(CHECKOUT), stderr=subprocess.PIPE)
+    assert done.returncode == 2 and b"SciPy" in done.stderr and b"Traceback" not in done.stderr

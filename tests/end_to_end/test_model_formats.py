@@ -37,6 +37,13 @@ def test_each_format_is_measured(models, name, variant, shape):
     assert values(result)["latency_p50_ms"] > 0
 
 
+def test_a_path_with_brackets_and_accents_loads_in_an_ascii_locale(models, tmp_path):
+    awkward = tmp_path / os.fsdecode("mod\xe8le [1]".encode())
+    shutil.copytree(str(models / "cnn"), str(awkward))
+    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert record_of("load-time", awkward, "--runs", 1, env=ascii_only)[1] == 0
+
+
 def test_integer_bool_and_string_inputs_are_generated(models):
     record, status = record_of("infer", models / "mixed", *BRIEFLY, "--no-trace")
     assert (status, alarms(record)) == (0, set())

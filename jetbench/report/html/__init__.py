@@ -4,16 +4,13 @@ import importlib.util
 from typing import Sequence
 
 from jetbench.errors import InputError
+from jetbench.libraries import require_libraries
 from jetbench.record import Record
 
 
 def require_page_libraries() -> None:
-    """The doctor runs from a bare clone, which has neither."""
-    if not all(map(importlib.util.find_spec, ("jinja2", "pygal"))):
-        raise InputError(
-            "A page needs Jinja2 and pygal. Install jetbench with pip, or --save the record and "
-            "run `jetbench report` on another machine."
-        )
+    otherwise = "--save the record and run `jetbench report` on another machine"
+    require_libraries("A page", ("jinja2", "pygal"), otherwise)
 
 
 def render_html(records: Sequence[Record]) -> str:

@@ -7,6 +7,9 @@ import tensorflow as tf
 from .base import Arrays, BadInput, Settings
 from .tf_base import TensorFlowModel, spec_of, to_host
 
+if tf.__version__.startswith("1."):
+    tf.compat.v1.enable_eager_execution()
+
 # TensorFlow imports Keras lazily; this counts that as import, not as loading.
 load_model = tf.keras.models.load_model
 
