@@ -1,6 +1,5 @@
 """Records as one page that needs no network and no scripts."""
 
-import importlib.util
 from typing import Sequence
 
 from jetbench.errors import InputError
