@@ -85,7 +85,7 @@ def stepwise_keras_rnns(model: Any) -> List[Dict[str, str]]:
         "reset_after": True,
     }
     found = []
-    for layer in model._flatten_layers():
+    for layer in getattr(model, "_flatten_layers", lambda: model.submodules)():
         if isinstance(layer, (tf.keras.layers.LSTM, tf.keras.layers.GRU)):
             config = layer.get_config()
             unfit = [f"{k}={config[k]!r}" for k, v in fused.items() if config.get(k, v) != v]

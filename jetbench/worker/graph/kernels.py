@@ -45,7 +45,8 @@ def dtypes_of(node: Any) -> Dict[str, str]:
 
 @functools.lru_cache(maxsize=None)
 def _definition(op: str) -> Any:
-    return op_def_registry.get(op)
+    is_tensorflow_2 = hasattr(op_def_registry, "get")
+    return (op_def_registry if is_tensorflow_2 else op_def_registry.get_registered_ops()).get(op)
 
 
 @functools.lru_cache(maxsize=None)

@@ -29,6 +29,7 @@ _BOOKKEEPING = {
     "IdentityN",
     "ReadVariableOp",
     "VarHandleOp",
+    "VariableV2",
     "_Arg",
     "_Retval",
 }
