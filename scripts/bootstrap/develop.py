@@ -1,6 +1,7 @@
 """Runs `python -m MODULE [ARGUMENT...]` in the checkout, in the stack for this Python."""
 
 import os
+import subprocess
 import sys
 from typing import List
 
@@ -15,4 +16,6 @@ def main(arguments: List[str]) -> None:
         if os.environ.get(name):
             os.environ[name] = os.path.abspath(os.environ[name])
     os.chdir(CHECKOUT)
+    # Hundreds of processes import jetbench, and PYTHONDONTWRITEBYTECODE would have each compile it.
+    subprocess.run([python, "-m", "compileall", "-q", "jetbench"])
     os.execv(python, [python, "-m", *arguments])

@@ -32,7 +32,7 @@ def save_serving(function: Function, owner: Any, tensors: Any, path: str) -> Dic
     specs = [tf.TensorSpec(t["shape"], t["dtype"], inputs[t["name"]]) for t in tensors["inputs"]]
     traced = tf.function(serve).get_concrete_function(*specs)
     holder = tf.Module()
-    holder.weights = list(traced.variables)
+    holder.weights = list(traced.graph.variables)
     resources = [tensor for tensor in traced.captured_inputs if tensor.dtype == tf.resource]
     if len(resources) > len(holder.weights):
         holder.owner = owner  # Slower to save and load, but it has the lookup tables.
