@@ -39,12 +39,8 @@ class Screener:
         gate: Gate,
     ) -> None:
         self._model, self._settings, self._bench = model, settings, bench
-        self._workspace, self._workshop, self._survey, self._gate = (
-            workspace,
-            workshop,
-            survey,
-            gate,
-        )
+        self._workspace, self._workshop = workspace, workshop
+        self._survey, self._gate = survey, gate
 
     def folder_of(self, candidate: Candidate) -> Path:
         return self._workspace.place("candidate", candidate.name)
@@ -63,7 +59,7 @@ class Screener:
         subject = Subject(
             self._bench,
             ModelFile(str(self.folder_of(candidate)), "tuned"),
-            self._settings._replace(imports=(), device=None),
+            self._settings._replace(imports=(), device=None, shape=None),  # The folder has its own.
             self._survey.stack,
             with_calls=True,
             batch=candidate.batch,
@@ -97,9 +93,8 @@ class Screener:
             subject = self.subject(candidate, final=False)
             subject.arguments["gate"] = {
                 **self._gate.request(candidate.precision),
-                **{
-                    n: os.path.join(reference["folder"], f"{n}.npz") for n in ("inputs", "expected")
-                },
+                "inputs": os.path.join(reference["folder"], "inputs.npz"),
+                "expected": os.path.join(reference["folder"], "expected.npz"),
                 "folder": str(folder),
             }
             with budget.limiting(subject.workers) if budget else contextlib.ExitStack():
@@ -119,16 +114,13 @@ class Screener:
 
     def _lay_out(self, folder: Path, candidate: Candidate, reference: Facts) -> None:
         form = self._workshop.form(candidate.form, candidate.batch)
+        gate = self._gate.request(candidate.precision)
+        accuracy = {name: gate[name] for name in ("tolerance", "score_threshold")}
+        facts: Facts = {"accuracy": accuracy, "built_for": None}
         if candidate.has_engine:
             limit = {"workspace_bytes": self._workshop.workspace_bytes}
             candidate = candidate._replace(settings={**candidate.settings, **limit})
-        gate = self._gate.request(candidate.precision)
-        facts = {
-            "accuracy": {name: gate[name] for name in ("tolerance", "score_threshold")},
-            "built_for": self._workshop.engine_target(candidate.loader)
-            if candidate.has_engine
-            else None,
-        }
+            facts["built_for"] = self._workshop.engine_target(candidate.loader)
         # Only TensorFlow runs the user's layers and ops, and a converted layer is plain ops.
         imports = [
             name

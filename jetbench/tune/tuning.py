@@ -54,16 +54,16 @@ def run_tuning(model: ModelFile, out: str, options: TuneOptions, context: Contex
 def _identity(model: ModelFile, options: TuneOptions, context: Context, record: Record) -> object:
     """All that would make earlier steps wrong to reuse."""
     settings = context.settings
-    files = [*model.files(), *filter(os.path.isfile, [*settings.imports, options.comparison or ""])]
-    if settings.input and os.path.exists(settings.input):
-        given = Path(settings.input)
-        files += map(str, sorted(given.iterdir())) if given.is_dir() else [settings.input]
+    files = [*model.files(), *settings.imports, options.comparison or "", settings.input or ""]
+    if settings.input and os.path.isdir(settings.input):
+        files += map(str, sorted(Path(settings.input).iterdir()))
+    files = list(filter(os.path.isfile, files))
     stamps = [(os.path.abspath(f), os.path.getsize(f), os.path.getmtime(f)) for f in files]
     packages = [
         record.stack.get(name) for name in ("python", "tensorflow", "protobuf", "environment")
     ]
     board = [record.board.get(name) for name in ("power_mode", "clocks_pinned")]
-    asked = settings._replace(budget_s=0, runs=None), options._replace(runtimes=(), install=False)
+    asked = settings._replace(budget_s=0, runs=None), options._replace(runtimes=())
     return __version__, stamps, packages, board, asked
 
 

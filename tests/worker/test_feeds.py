@@ -130,3 +130,10 @@ def test_a_folder_of_frames_is_read_in_order_without_its_clutter(tmp_path):
         (tmp_path / name).write_bytes(b"")
     frames = describe_input(str(tmp_path), "scratch")["frames"]
     assert [frame["file"].rpartition("/")[2] for frame in frames] == ["1.png", "9.JPEG", "10.jpg"]
+
+
+@pytest.mark.parametrize(
+    "shape, batch", [([8, 20, 3], 8), ([480, 640, 3], 1), ([16000], 1), ([2, 8, 8, 3], 2)]
+)
+def test_a_fixed_first_size_counts_as_a_batch_only_where_it_can_be_one(shape, batch):
+    assert feeds_for([Spec("x", "float32", shape)]).facts["batch"] == batch

@@ -8,6 +8,7 @@ _GUESSED_IMAGE_SIDE = 224  # Most classifiers take it, and no detector rejects i
 _GUESSED_CHANNELS = 3
 _GUESSED_LENGTH = 64
 _CHANNEL_COUNTS = (1, 3, 4)
+_LARGEST_SEQUENCE_BATCH = 16
 UNNAMED = ""
 
 
@@ -70,9 +71,14 @@ class Shapes:
         batched = [spec for spec in self.specs if feed[spec.name].ndim]
         open_first = [spec for spec in batched if not spec.shape or spec.shape[0] is None]
         firsts = {len(feed[spec.name]) for spec in open_first}
-        if not open_first and all(feed[spec.name].ndim in (2, 4, 5) for spec in batched):
+        if not open_first and all(_may_be_a_batch(feed[spec.name].shape) for spec in batched):
             firsts = {len(feed[spec.name]) for spec in batched}
         return self.batch or (firsts.pop() if len(firsts) == 1 else 1)
+
+
+def _may_be_a_batch(shape: Sequence[int]) -> bool:
+    """Not one axis of sound, nor one image of height, width and channels."""
+    return len(shape) > 1 and (len(shape) != 3 or shape[0] <= _LARGEST_SEQUENCE_BATCH)
 
 
 def fits(spec: Spec, shape: Sequence[int]) -> bool:
