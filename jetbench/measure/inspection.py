@@ -22,4 +22,5 @@ def inspect_model(record: Record, model: ModelFile, context: Context) -> None:
         failed.status, failed.reason = "failed", trial.failure.message
         record.results = [failed]
     elif "graph" in trial.reports:
-        record.details["graph"] = trial.reports["graph"]
+        graph = record.details["graph"] = trial.reports["graph"]
+        record.details["model"].setdefault("parameters", graph["variable_values"] or None)

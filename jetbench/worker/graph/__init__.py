@@ -23,6 +23,7 @@ def graph_facts(graph_def: Any, outputs: Iterable[str], path: str) -> Dict[str, 
     placed = [each for each in ops if not each.compiled]  # XLA has kernels of its own.
     facts = {
         "ops": collections.Counter(each.node.op for each in ops),
+        "variable_values": sum(_variable_size(each.node) for each in ops),
         "functions_saved": len(functions),
         "unknown_ops": sorted({each.node.op for each in ops if not registry.knows(each.node.op)}),
         "float64": _grouped(each for each in ops if "float64" in dtypes_of(each.node).values()),
@@ -35,6 +36,13 @@ def graph_facts(graph_def: Any, outputs: Iterable[str], path: str) -> Dict[str, 
         groups = _grouped(each for each in placed if registry.is_cpu_only(each.node))
         facts["cpu_only"] = [{**g, "gpu_dtypes": registry.gpu_dtypes(g["op"])} for g in groups]
     return facts
+
+
+def _variable_size(node: Any) -> int:
+    """From the graph, since a checkpoint also holds training state, and some variables twice."""
+    if node.op not in ("VarHandleOp", "VariableV2"):
+        return 0
+    return int(tf.TensorShape(node.attr["shape"].shape).num_elements() or 0)
 
 
 def _grouped(nodes: Iterable[Reached]) -> List[Dict[str, Any]]:

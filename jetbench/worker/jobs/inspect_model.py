@@ -35,7 +35,6 @@ def _inspect_saved_model(request: Dict[str, Any], channel: Channel) -> None:
     from tensorflow.python.saved_model.loader_impl import parse_saved_model
 
     from ..graph import graph_facts
-    from ..graph.checkpoint import parameter_count
     from ..runtimes.tf_base import spec_of
 
     def specs(infos: Any) -> List[Spec]:
@@ -56,7 +55,6 @@ def _inspect_saved_model(request: Dict[str, Any], channel: Channel) -> None:
     channel.report(
         model={
             "saved_by": version and f"TensorFlow {version}",
-            "parameters": parameter_count(request["path"]),
             "examined": examined,
             "signatures": {
                 name: _signature(specs(signature.inputs), specs(signature.outputs))
