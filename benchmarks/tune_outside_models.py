@@ -8,7 +8,8 @@ from typing import Iterator
 from benchmarks.support.pairs import Row, verdict
 from benchmarks.support.stacks import python_of
 from benchmarks.tune_gains import tuned
-from jetbench.report.figures import number
+from jetbench.record import Metric
+from jetbench.report.figures import interval, number
 from tests.support.outside_models import basic_pitch, emotion_model
 
 STACK = "jp6"
@@ -24,10 +25,10 @@ def run() -> Iterator[Row]:
                 [python_of(STACK), "-I", str(out / "load.py")], stdout=subprocess.PIPE
             )
         winner = record["results"][0]
-        speedup = {key: number(value) for key, value in winner["metrics"]["speedup"].items()}
+        speedup = Metric(**winner["metrics"]["speedup"])
+        spread = interval(speedup) or "nothing was shown to be faster"
         yield (
             f"{name}, {STACK}: p50 ({winner['variant']} against {record['tuning']['baseline']})",
-            f"{speedup['value']}x ({speedup.get('low')} to {speedup.get('high')}); "
-            f"error {winner['accuracy']['error']:.1g}",
+            f"{number(speedup.value)}x ({spread}); error {winner['accuracy']['error']:.1g}",
             verdict(test.returncode == 0, "the result passes its self-test"),
         )

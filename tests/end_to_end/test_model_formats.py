@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -97,7 +98,7 @@ def test_truncated_variables_are_called_that(models, tmp_path):
 def test_a_shape_that_only_the_graph_rejects_gets_one_message(models):
     message = refusal("infer", models / "picky", "--shape", "2,3")
     assert "rejected the inputs x: float32[2, 3]" in message
-    assert "Matrix size-incompatible" in message
+    assert re.search(r"It said: (Matrix size-incompatible|In\[0\] mismatch).*\[7,2\]", message)
 
 
 def test_a_model_that_cannot_be_called_still_has_a_load_time(models):

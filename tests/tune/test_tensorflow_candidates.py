@@ -16,6 +16,7 @@ import sys, numpy as np, tensorflow as tf
 graph = tf.compat.v1.GraphDef.FromString(open(sys.argv[1], "rb").read())
 weights = max((node.attr["value"].tensor for node in graph.node if node.op == "Const"),
               key=lambda tensor: len(tensor.tensor_content))
+assert len(weights.tensor_content) == 3 * 3 * 8 * 8 * 4
 weights.tensor_content = np.frombuffer(weights.tensor_content, "float32")[::-1].tobytes()
 open(sys.argv[1], "wb").write(graph.SerializeToString())
 """

@@ -52,4 +52,12 @@ def _optimised(graph_def: Any, kept: Any) -> Any:
     optimised = tf_optimizer.OptimizeGraph(config, meta_graph)
     for node in optimised.node:
         node.attr.pop("_output_shapes", None)  # Much of the graph's text, and inferred anyway.
+        if node.op == "Const":
+            _store_as_bytes(node.attr["value"].tensor)
     return optimised
+
+
+def _store_as_bytes(tensor: Any) -> None:
+    """Folding leaves weights as lists of numbers, which protobuf would parse one by one."""
+    if len(tensor.float_val) > 1:
+        tensor.CopyFrom(tf.make_tensor_proto(tf.make_ndarray(tensor)))
