@@ -21,7 +21,9 @@ SIMULATIONS = 10_000
 _STACK = "jp6"
 # Without TensorFlow a process starts in a fraction of a second, so 30 comparisons fit 10 minutes.
 _RUNTIME = "ai-edge-litert"
-_OPTIONS = ("--budget=18", "--duration=0.25")
+_OPTIONS = ("--duration=0.25",)
+# A model against itself seldom ends before its budget; a heavier one stops once it is caught.
+_SELF_BUDGET = "--budget=18"
 _LAYERS = (8, 10)
 _SAVE = """
 import sys
@@ -49,11 +51,15 @@ def run() -> List[Row]:
         save = [python_of(_STACK), "-c", _SAVE, *map(str, _LAYERS)]
         subprocess.run(save, cwd=scratch, stdout=sys.stderr, check=True)
         model, heavier = (Path(scratch, f"{layers}.tflite") for layers in _LAYERS)
-        same = _verdicts(model, model, lite, SELF_COMPARISONS)
+        same = _verdicts(model, model, lite, SELF_COMPARISONS, _SELF_BUDGET)
         more = _verdicts(model, heavier, lite, HEAVIER_COMPARISONS)
     what = f"{_LAYERS[0]} convolutions as .tflite in LiteRT, {' '.join(_OPTIONS)}"
     return [
-        (f"compare, {what}: with itself", _tally(same), verdict("slower" not in same, "no slower")),
+        (
+            f"compare, {what} {_SELF_BUDGET}: with itself",
+            _tally(same),
+            verdict("slower" not in same, "no slower"),
+        ),
         (
             f"compare, {what}: with {_LAYERS[1]}, which is 25% more work",
             _tally(more),
@@ -64,12 +70,12 @@ def run() -> List[Row]:
     ]
 
 
-def _verdicts(a: Path, b: Path, python: str, times: int) -> List[str]:
+def _verdicts(a: Path, b: Path, python: str, times: int, *options: str) -> List[str]:
     saved = a.with_name("comparison.json")
     command = [python_of(_STACK), "-m", "jetbench", "compare", str(a), str(b), *_OPTIONS]
     verdicts = []
     for _ in range(times):
-        process = start([*command, f"--python={python}", f"--save={saved}"])
+        process = start([*command, *options, f"--python={python}", f"--save={saved}"])
         try:
             output_of(process)
         except RuntimeError:
