@@ -6,8 +6,8 @@ from typing import List, NamedTuple, Tuple
 
 from benchmarks.support.pairs import Row, verdict
 from jetbench.history.baselines import CANDIDATE_NIGHTS, LATEST_NIGHTS
-from jetbench.stats.gate import Past, judge_night
-from jetbench.stats.gate_nights import joining, night_of
+from jetbench.stats.baseline import Past, judge_night
+from jetbench.stats.nights import joining, night_of
 from jetbench.suite.config import Suite
 
 RUNS = 2000

@@ -21,7 +21,7 @@ Measure = Callable[[JtopBoard, str], float]
 # their threads and finished children count.
 _MEASURE = """
 import glob, json, os, sys, time
-from jetbench.board.root import open_root
+from jetbench.board.opening import open_root
 from jetbench.telemetry import Monitor
 from jetbench.telemetry.sources import SOURCES
 

@@ -3,7 +3,8 @@
 import os
 from typing import Collection, Optional, Union
 
-from jetbench.board.root import Root, open_root
+from jetbench.board.opening import open_root
+from jetbench.board.root import Root
 from jetbench.causes import catalogue
 from jetbench.errors import InputError
 from jetbench.rules.engine import require_known, rules_for

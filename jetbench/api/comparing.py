@@ -5,10 +5,10 @@ from typing import Any, Dict, Mapping, Optional
 
 from jetbench.api.arguments import Path, path_text
 from jetbench.api.context import context_of
+from jetbench.compare.live import Side, compare_live
+from jetbench.compare.question import DEFAULT_THRESHOLD_PCT, Question
+from jetbench.compare.saved import Saved, compare_saved
 from jetbench.errors import InputError
-from jetbench.measure.comparison import DEFAULT_THRESHOLD_PCT, Question
-from jetbench.measure.comparison_live import Side, compare_live
-from jetbench.measure.comparison_saved import Saved, compare_saved
 from jetbench.measure.settings import Settings
 from jetbench.models import recognise
 from jetbench.record import Record

@@ -5,7 +5,7 @@ from typing import Collection, Optional
 
 from jetbench.api.arguments import Path, path_text, require_findings
 from jetbench.board import read_board
-from jetbench.board.root import open_root
+from jetbench.board.opening import open_root
 from jetbench.record import Record
 from jetbench.rules.engine import judge, require_known, rules_for
 from jetbench.stack import find_python, read_stack
@@ -32,7 +32,7 @@ def snapshot(
     file: Path, *, python: Optional[Path] = None, root: Optional[Path] = None, quick: bool = False
 ) -> None:
     """Save all that the doctor reads."""
-    from jetbench.board.snapshot import RecordingRoot, save_snapshot
+    from jetbench.board.snapshot.saving import RecordingRoot, save_snapshot
 
     recording = RecordingRoot(open_root(path_text(root)))
     read_board(recording)

@@ -6,7 +6,8 @@ from typing import Any, Callable, Collection, List, Optional
 
 from jetbench.api.arguments import Path, path_text, require_findings
 from jetbench.api.context import context_of
-from jetbench.board.root import LiveRoot, open_root
+from jetbench.board.opening import open_root
+from jetbench.board.root import LiveRoot
 from jetbench.causes import finding
 from jetbench.errors import InputError
 from jetbench.fix.applying import apply_steps, to_undo, undo_fixes, undo_unfinished

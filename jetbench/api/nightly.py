@@ -18,10 +18,10 @@ from jetbench.models import recognise
 from jetbench.record import Record
 from jetbench.rules.engine import require_known
 from jetbench.suite.config import Suite, read_suite
+from jetbench.suite.measuring import BUILT_IN
 from jetbench.suite.model_config import SuiteModel, name_of
 from jetbench.suite.reports import prepare_reports, write_reports
 from jetbench.suite.runner import run_suite
-from jetbench.suite.session import BUILT_IN
 
 USUAL_LAST = 100
 MOST_LAST = 1000  # Finding steps takes time that grows with the square of this.

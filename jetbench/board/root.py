@@ -10,7 +10,6 @@ import stat
 import subprocess
 from typing import List, NamedTuple, Optional, Sequence
 
-from jetbench.errors import InputError
 from jetbench.record import Facts
 
 MAX_FILE_BYTES = 32 * 2**20  # The largest file read, dpkg's status, has about 3 MiB.
@@ -210,16 +209,3 @@ def _regular_file_bytes(path: str) -> bytes:
         return bytes(data)
     finally:
         os.close(descriptor)
-
-
-def open_root(path: Optional[str]) -> Root:
-    """The board that `--root` names: a folder, a snapshot file, or by default this machine."""
-    if path is None or (path and os.path.realpath(path) == "/"):
-        return LiveRoot()
-    if os.path.isdir(path):
-        return FolderRoot(path)
-    if not os.path.exists(path):
-        raise InputError(f"There is no folder or snapshot at {path!r}.")
-    from jetbench.board.snapshot import load_snapshot  # It builds on this module.
-
-    return load_snapshot(path)

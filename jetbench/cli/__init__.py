@@ -10,7 +10,7 @@ from typing import Any, Callable, Optional, Sequence
 from jetbench.cli import status
 from jetbench.cli.console import prepare_streams, say
 from jetbench.errors import InputError
-from jetbench.fix import pending_notice
+from jetbench.fix.journal import pending_notice
 from jetbench.libraries import require_libraries
 from jetbench.version import __version__
 

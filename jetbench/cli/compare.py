@@ -19,7 +19,7 @@ from jetbench.cli.model_options import (
     run_on_model,
 )
 from jetbench.cli.output import add_output_options
-from jetbench.measure.comparison import DEFAULT_THRESHOLD_PCT, METRICS
+from jetbench.compare.question import DEFAULT_THRESHOLD_PCT, METRICS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

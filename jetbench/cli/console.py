@@ -6,8 +6,8 @@ import sys
 from typing import Iterable, Optional, TextIO
 
 from jetbench.report.blocks import Block
+from jetbench.report.formats.terminal import render_terminal
 from jetbench.report.plain import printable
-from jetbench.report.terminal import render_terminal
 
 
 def prepare_streams() -> None:

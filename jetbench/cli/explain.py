@@ -14,7 +14,7 @@ from jetbench.causes import catalogue
 from jetbench.cli import status
 from jetbench.cli.console import show
 from jetbench.cli.output import add_output_options, deliver
-from jetbench.report.log_section import cause_blocks
+from jetbench.report.sections.log import cause_blocks
 from jetbench.rules.engine import require_known
 
 

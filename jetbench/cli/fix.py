@@ -19,7 +19,7 @@ from jetbench.fix.plan import FIXES
 from jetbench.fix.privileges import as_user
 from jetbench.measure.observer import Observer
 from jetbench.record import Record
-from jetbench.report.fix_section import plan_blocks
+from jetbench.report.sections.fix import plan_blocks
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

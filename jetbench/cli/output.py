@@ -11,8 +11,8 @@ from jetbench.errors import InputError
 from jetbench.record import Record
 from jetbench.record.files import write_whole
 from jetbench.report.document import document
+from jetbench.report.formats.markdown import render_markdown
 from jetbench.report.html import render_html, require_page_libraries
-from jetbench.report.markdown import render_markdown
 
 
 def add_output_options(parser: argparse.ArgumentParser, fail_on: bool = True) -> None:

@@ -10,8 +10,8 @@ from jetbench.fix import boot_unit
 from jetbench.fix.changes import PIN_AT_BOOT, PIN_CLOCKS, mode_change
 from jetbench.fix.step import Step
 from jetbench.record import Facts, Record
-from jetbench.rules.board_power_mode import active_mode
-from jetbench.rules.board_wording import NANO_SUPPLY_CAUTION
+from jetbench.rules.board.power_mode import active_mode
+from jetbench.rules.board.wording import NANO_SUPPLY_CAUTION
 
 BOARD_FIXES = ("power-mode", PIN_CLOCKS.id, PIN_AT_BOOT.id)
 

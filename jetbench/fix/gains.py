@@ -3,8 +3,8 @@
 from typing import List, Optional
 
 from jetbench.measure.bench import Bench
+from jetbench.measure.measurement import Subject
 from jetbench.measure.settings import Settings
-from jetbench.measure.subject import Subject
 from jetbench.models import ModelFile
 from jetbench.record import Facts, Result
 from jetbench.stats.ratio import unpaired_ratio

@@ -15,7 +15,7 @@ from jetbench.fix.privileges import may_be_root
 from jetbench.fix.signals import endings_raised
 from jetbench.fix.tools import ChangeFailed
 from jetbench.record import Facts
-from jetbench.rules.board_power_mode import active_mode
+from jetbench.rules.board.power_mode import active_mode
 from jetbench.rules.registry import CannotCheck
 
 
@@ -25,6 +25,10 @@ class CannotHold(InputError):
 
 @contextlib.contextmanager
 def hold(root: Root, mode: Optional[Union[str, int]], pin_clocks: bool) -> Iterator[None]:
+    """Keep the board in a mode, given by id or name, and put it back however the block ends.
+
+    Raises CannotHold if that cannot be done. Needs no root if the board is in that state already.
+    """
     if mode is None and not pin_clocks:
         yield
         return

@@ -9,8 +9,8 @@ from jetbench.errors import InputError
 from jetbench.history.runs import Series
 from jetbench.history.store import Store
 from jetbench.record import Facts
-from jetbench.stats.gate import Past
-from jetbench.stats.gate_nights import BASELINE_NIGHTS, Night, joining, night_of
+from jetbench.stats.baseline import Past
+from jetbench.stats.nights import BASELINE_NIGHTS, Night, joining, night_of
 
 CANDIDATE_NIGHTS = 3 * BASELINE_NIGHTS  # A baseline that these do not fill stays as it is.
 LATEST_NIGHTS = 2 * BASELINE_NIGHTS

@@ -4,7 +4,7 @@ import secrets
 from typing import List, NamedTuple, Optional
 
 from jetbench.record import Facts, Record, Result
-from jetbench.rules.measured import headlines
+from jetbench.record.headlines import headlines
 
 VERDICTS = ("no-baseline", "same", "inconclusive", "faster", "slower", "skipped", "failed")
 # Those that have a history. Each is positive, and lower is better.

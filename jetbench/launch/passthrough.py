@@ -23,28 +23,28 @@ def run_through(command: Sequence[str], stdout_fd: int, overhear: Callable[[byte
     """Returns the status as a shell would. `overhear` gets whole lines."""
     # One stream keeps the order of the two, where they end up in the same place.
     same = os.path.sameopenfile(stdout_fd, 2)
-    relays = [_Relay(fd, overhear) for fd in ([2] if same else [stdout_fd, 2])]
+    copiers = [_Copier(fd, overhear) for fd in ([2] if same else [stdout_fd, 2])]
     try:
         program = subprocess.Popen(
-            command, stdout=relays[0].their_fd, stderr=relays[-1].their_fd, close_fds=False
+            command, stdout=copiers[0].their_fd, stderr=copiers[-1].their_fd, close_fds=False
         )
     except OSError as error:
         raise InputError(f"Cannot run {command[0]}: {error.strerror}.") from error
     finally:
-        for relay in relays:
-            os.close(relay.their_fd)
-    listening = {relay.our_fd: relay for relay in relays}
-    with _forwarding_signals(program, relays):
+        for copier in copiers:
+            os.close(copier.their_fd)
+    listening = {copier.our_fd: copier for copier in copiers}
+    with _forwarding_signals(program, copiers):
         while program.poll() is None:
             _pump(listening, _POLL_S)
         for _ in range(_LAST_READS):
             _pump(listening, 0)
-    for relay in listening.values():
-        relay.close()
+    for copier in listening.values():
+        copier.close()
     return program.returncode if program.returncode >= 0 else 128 - program.returncode
 
 
-class _Relay:
+class _Copier:
     """A terminal is stood in for by a terminal, so that the program buffers and colours alike."""
 
     def __init__(self, destination_fd: int, overhear: Callable[[bytes], None]) -> None:
@@ -83,22 +83,24 @@ class _Relay:
             self._overhear(self._partial_line + b"\n")
 
 
-def _pump(listening: Dict[int, _Relay], wait_s: float) -> None:
+def _pump(listening: Dict[int, _Copier], wait_s: float) -> None:
     for fd in select.select(list(listening), [], [], wait_s)[0]:
         if not listening[fd].pass_on():
             listening.pop(fd).close()
 
 
 @contextlib.contextmanager
-def _forwarding_signals(program: "subprocess.Popen[bytes]", relays: List[_Relay]) -> Iterator[None]:
+def _forwarding_signals(
+    program: "subprocess.Popen[bytes]", copiers: List[_Copier]
+) -> Iterator[None]:
     def forward(number: int, _: Any) -> None:
         # The terminal has already sent these to the program too.
         if not (number in _FROM_THE_KEYBOARD and _is_in_the_foreground()):
             program.send_signal(number)
 
     def resize(*_: Any) -> None:
-        for relay in relays:
-            relay.copy_window_size()
+        for copier in copiers:
+            copier.copy_window_size()
 
     handlers = {**dict.fromkeys(_FORWARDED, forward), signal.SIGWINCH: resize}
     with contextlib.ExitStack() as undo:

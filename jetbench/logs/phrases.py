@@ -7,7 +7,7 @@ import string
 from functools import lru_cache
 from typing import Iterator, List, NamedTuple, Optional, Pattern, Sequence, Tuple
 
-from jetbench.logs.signs import SIGNS, Sign
+from jetbench.logs.messages import MESSAGES, Message
 
 _IGNORED = b" \t'\"`"
 DIGITS = string.digits.encode()
@@ -18,7 +18,7 @@ _KEYWORD_CHARS = 24  # Shorter than any terminal, so a keyword spans two lines a
 
 
 class Found(NamedTuple):
-    sign: Sign
+    message: Message
     first: int  # Indices of the lines that the phrase starts and ends in.
     last: int
     share: float  # How far into the first line it starts, from 0 to 1.
@@ -37,16 +37,16 @@ def keyword(phrase: str) -> bytes:
     return start.replace(b"\\", b"").translate(None, DIGITS)[:_KEYWORD_CHARS]
 
 
-def find_signs(lines: Sequence[str]) -> Iterator[Found]:
+def find_messages(lines: Sequence[str]) -> Iterator[Found]:
     squeezed = squeeze("\n".join(lines))
     digest = _digest(squeezed)
-    candidates = [(sign, phrase) for word, sign, phrase in _keywords() if word in digest]
+    candidates = [(message, phrase) for word, message, phrase in _keywords() if word in digest]
     if not candidates:
         return
     rows = squeezed.split(b"\n")
     ends = list(itertools.accumulate(map(len, rows)))
     text = b"".join(rows)
-    for sign, phrase in candidates:
+    for message, phrase in candidates:
         span = None
         for match in _compiled(phrase).finditer(text):
             first = bisect.bisect_right(ends, match.start())
@@ -54,11 +54,11 @@ def find_signs(lines: Sequence[str]) -> Iterator[Found]:
             if span == (first, last):  # Once a line is enough, and keeps the time linear.
                 continue
             span = (first, last)
-            if sign.line and not re.search(sign.line, "".join(lines[first : last + 1])):
+            if message.line and not re.search(message.line, "".join(lines[first : last + 1])):
                 continue
             share = 1 - (ends[first] - match.start()) / len(rows[first])
             value = match.group(1).decode() if match.lastindex else None
-            yield Found(sign, first, last, share, match.group(), value)
+            yield Found(message, first, last, share, match.group(), value)
 
 
 def _digest(squeezed: bytes) -> bytes:
@@ -69,8 +69,10 @@ def _digest(squeezed: bytes) -> bytes:
 
 
 @lru_cache(maxsize=None)
-def _keywords() -> List[Tuple[bytes, Sign, str]]:
-    return [(keyword(phrase), sign, phrase) for sign in SIGNS for phrase in sign.phrases]
+def _keywords() -> List[Tuple[bytes, Message, str]]:
+    return [
+        (keyword(phrase), message, phrase) for message in MESSAGES for phrase in message.phrases
+    ]
 
 
 @lru_cache(maxsize=None)

@@ -3,10 +3,10 @@
 from typing import Dict, List, Set
 
 from jetbench.logs.lines import Line, excerpt
-from jetbench.logs.phrases import DIGITS, Found, find_signs
+from jetbench.logs.phrases import DIGITS, Found, find_messages
 from jetbench.record import Facts
 
-_EXAMPLES = 4  # Different wordings kept of one sign.
+_EXAMPLES = 4  # Different wordings kept of one message.
 _NUMBERS = 12
 _LONGEST_PHRASE_LINES = 16  # pip can put this many between an archive's name and its error.
 
@@ -14,7 +14,7 @@ _LONGEST_PHRASE_LINES = 16  # pip can put this many between an archive's name an
 class Sightings:
     def __init__(self) -> None:
         self._waiting: List[Line] = []
-        self._signs: Dict[str, Facts] = {}
+        self._messages: Dict[str, Facts] = {}
         self._wordings: Dict[str, Set[bytes]] = {}
 
     def take(self, lines: List[Line]) -> None:
@@ -22,24 +22,24 @@ class Sightings:
         self._search(self._waiting + lines, _LONGEST_PHRASE_LINES)
 
     def facts(self) -> Facts:
-        """By the name of each sign seen: its `count` of lines, their `numbers`, and `examples`."""
+        """By the name of each message seen."""
         self._search(self._waiting, 0)
-        return self._signs
+        return self._messages
 
     def _search(self, lines: List[Line], held_back: int) -> None:
         settled = max(len(lines) - held_back, 0)
         self._waiting = lines[settled:]
-        found = find_signs([text for _, text in lines])
+        found = find_messages([text for _, text in lines])
         for each in sorted(found, key=lambda each: each.first):
             if each.first < settled:
                 self._note(each, lines)
 
     def _note(self, found: Found, lines: List[Line]) -> None:
-        name, number = found.sign.name, lines[found.first][0]
-        if name not in self._signs:
-            self._signs[name] = {"count": 0, "numbers": [], "last": 0, "examples": []}
+        name, number = found.message.name, lines[found.first][0]
+        if name not in self._messages:
+            self._messages[name] = {"count": 0, "numbers": [], "last": 0, "examples": []}
             self._wordings[name] = set()
-        seen = self._signs[name]
+        seen = self._messages[name]
         if number != seen["last"]:
             seen["count"] += 1
             seen["last"] = number
@@ -47,7 +47,7 @@ class Sightings:
                 seen["numbers"].append(number)
         if len(seen["examples"]) == _EXAMPLES:
             return
-        # Repeats differ only in their numbers, which matter only where the sign takes a value.
+        # Repeats differ only in their numbers, which matter only where the message takes a value.
         wording = found.wording if found.value else found.wording.translate(None, DIGITS)
         if wording not in self._wordings[name]:
             self._wordings[name].add(wording)

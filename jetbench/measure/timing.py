@@ -4,8 +4,8 @@ from typing import Callable, List
 
 from jetbench.errors import InputError
 from jetbench.measure.bench import Bench
+from jetbench.measure.measurement import Subject
 from jetbench.measure.settings import Settings
-from jetbench.measure.subject import Subject
 from jetbench.models import ModelFile
 from jetbench.record import Record
 

@@ -1,1 +1,1 @@
-"""Turns a record into blocks (document.py), and blocks into a format (a file each)."""
+"""Turns a record into blocks (document.py), and blocks into a format (formats/, html/)."""

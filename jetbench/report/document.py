@@ -3,23 +3,23 @@
 from typing import Callable, List, Sequence
 
 from jetbench.record import Record
-from jetbench.report.answer_section import answer_blocks, failure_output_blocks
 from jetbench.report.blocks import Block
-from jetbench.report.checks_section import machine_blocks, passed_blocks, unchecked_blocks
-from jetbench.report.comparison_section import comparison_blocks
-from jetbench.report.fix_section import fix_blocks
-from jetbench.report.history_section import history_blocks
-from jetbench.report.log_section import log_blocks
-from jetbench.report.model_section import model_blocks
-from jetbench.report.power_modes_section import power_modes_blocks
-from jetbench.report.results_section import (
+from jetbench.report.sections.answer import answer_blocks, failure_output_blocks
+from jetbench.report.sections.checks import machine_blocks, passed_blocks, unchecked_blocks
+from jetbench.report.sections.comparison import comparison_blocks
+from jetbench.report.sections.fix import fix_blocks
+from jetbench.report.sections.history import history_blocks
+from jetbench.report.sections.log import log_blocks
+from jetbench.report.sections.model import model_blocks
+from jetbench.report.sections.power_modes import power_modes_blocks
+from jetbench.report.sections.results import (
     calls_blocks,
     startup_blocks,
     telemetry_blocks,
     trace_blocks,
 )
-from jetbench.report.run_section import run_figure_blocks
-from jetbench.report.tune_section import tune_blocks
+from jetbench.report.sections.run import run_figure_blocks
+from jetbench.report.sections.tune import tune_blocks
 
 
 def _finding_blocks(record: Record) -> List[Block]:

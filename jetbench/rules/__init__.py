@@ -1,1 +1,1 @@
-"""Pure functions from a record to findings. Every module here is loaded, a topic each."""
+"""Pure functions from a record to findings. Every module below here is loaded."""

@@ -4,8 +4,8 @@ import statistics
 from typing import Callable, NamedTuple, Optional, Sequence
 
 from jetbench.record import Record, Result
-from jetbench.rules.calls import predict_beside
-from jetbench.rules.measured import figure
+from jetbench.record.headlines import figure
+from jetbench.rules.model.calls import predict_beside
 
 _BUSY_GPU_PCT = 80
 _IDLE_GPU_PCT = 50

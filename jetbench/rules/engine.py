@@ -18,8 +18,8 @@ _ALSO_DOES = {
 
 
 def rules_for(command: str) -> List[Rule]:
-    for module in pkgutil.iter_modules([os.path.dirname(__file__)]):
-        importlib.import_module(f"jetbench.rules.{module.name}")
+    for module in pkgutil.walk_packages([os.path.dirname(__file__)], "jetbench.rules."):
+        importlib.import_module(module.name)
     commands = {command, *_ALSO_DOES.get(command, ())}
     applying = [rule for rule in RULES if commands.intersection(rule.commands)]
     return sorted(applying, key=lambda rule: rule.check.__module__)

@@ -5,7 +5,7 @@ import statistics
 from typing import List, Sequence
 
 from jetbench.record import Metric
-from jetbench.stats.ratio_student import student_quantile
+from jetbench.stats.student import student_quantile
 
 _LARGEST_LOG = 700  # Beyond it exp() overflows, which two wild values can bring about.
 

@@ -7,8 +7,8 @@ from jetbench.history.changes import changes_for
 from jetbench.history.runs import figures_of
 from jetbench.history.store import Store
 from jetbench.record import Facts, Record
-from jetbench.rules.measured import headlines
-from jetbench.stats.gate import judge_night, overall_verdict
+from jetbench.record.headlines import headlines
+from jetbench.stats.baseline import judge_night, overall_verdict
 from jetbench.suite.config import Suite
 from jetbench.suite.model_config import AT_LEAST, SuiteModel
 

@@ -5,7 +5,7 @@ from typing import Callable, Iterator, List, Optional
 
 from jetbench.errors import InputError
 from jetbench.measure.bench import Bench
-from jetbench.measure.subject import Subject
+from jetbench.measure.measurement import Subject
 from jetbench.models import recognise
 from jetbench.record import Facts, Result
 from jetbench.suite.model_config import SuiteModel

@@ -7,10 +7,10 @@ from jetbench.errors import InputError
 from jetbench.record import Record
 from jetbench.record.files import write_whole
 from jetbench.report.document import document
+from jetbench.report.formats.junit import render_junit
+from jetbench.report.formats.markdown import render_markdown
+from jetbench.report.formats.prometheus import render_prometheus
 from jetbench.report.html import render_html
-from jetbench.report.junit import render_junit
-from jetbench.report.markdown import render_markdown
-from jetbench.report.prometheus import render_prometheus
 
 Files = Iterable[Tuple[str, str]]  # Each format with its path.
 

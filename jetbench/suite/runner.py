@@ -6,6 +6,7 @@ from typing import List
 
 from jetbench.board import read_board
 from jetbench.errors import InputError
+from jetbench.fix.hold import hold
 from jetbench.history.frames import figures_frame
 from jetbench.history.runs import new_run_id, stored_run_of
 from jetbench.history.store import Store, open_store, store_path
@@ -21,22 +22,22 @@ from jetbench.suite.deadline import Deadline
 from jetbench.suite.findings import gather_findings
 from jetbench.suite.hooks import around_run
 from jetbench.suite.judging import budgets_of, fell_to_the_cpu
-from jetbench.suite.session import Session
-from jetbench.suite.turns import taking_turns
+from jetbench.suite.lock import run_lock
+from jetbench.suite.measuring import Session
 
 RECENT_RUNS = 30
 _LONGEST_WAIT_S = 3600
 
 
 def run_suite(suite: Suite, context: Context) -> Record:
-    """`details["night"]` collects what befell the run itself, for rules/nightly_run.py."""
+    """`details["night"]` collects what befell the run itself, for rules/run/suite.py."""
     timed = context._replace(observer=Deadline(context.observer, suite.deadline))
     with open_store(store_path(suite.store), create=True) as store:
         board_id = identity.board_id(context.root, store.own_id())
         clock, most_s = Clock(context.observer), suite.deadline or _LONGEST_WAIT_S
-        with taking_turns(store.path, board_id, clock, most_s) as is_our_turn:
+        with run_lock(store.path, board_id, clock, most_s) as has_lock:
             record = _new_record(board_id, store)
-            if is_our_turn:
+            if has_lock:
                 _measure_as_underway(suite, timed, store, record)
             else:
                 record.board = read_board(context.root)
@@ -89,10 +90,8 @@ def _hold(suite: Suite, context: Context, held: contextlib.ExitStack) -> List[st
     """Why the board could not be put into its state, if it could not."""
     state = suite.board
     if state.hold:
-        from jetbench.fix import holding
-
         try:
-            held.enter_context(holding(context.root, state.power_mode, bool(state.clocks_pinned)))
+            held.enter_context(hold(context.root, state.power_mode, bool(state.clocks_pinned)))
         except InputError as error:
             return [str(error)]
     return []

@@ -11,7 +11,7 @@ from jetbench.board.root import Root
 from jetbench.errors import InputError
 from jetbench.record import Facts
 from jetbench.telemetry.disturbances import KINDS, Disturbances
-from jetbench.telemetry.relay import Logbook, Relay
+from jetbench.telemetry.failover import Failover, SourceLog
 from jetbench.telemetry.sample import METRICS
 from jetbench.telemetry.series import Series
 from jetbench.telemetry.sources import SOURCES
@@ -34,9 +34,9 @@ class Monitor:
         self._root = root
         self._source = source
         self._python = python or sys.executable
-        self._logbook = Logbook(source)
+        self._log = SourceLog(source)
         self._series: Dict[str, Series] = {}
-        self._board = self._gpu = Relay([], self._logbook)
+        self._board = self._gpu = Failover([], self._log)
         self._from_gpu: Set[str] = set()
         self._disturbances: Optional[Disturbances] = None
         self._lock = threading.Lock()
@@ -48,12 +48,12 @@ class Monitor:
         if self._source == "none":
             return self
         first = {"auto": "jtop", "nvml": "sysfs"}.get(self._source, self._source)
-        self._logbook.began = time.monotonic()
+        self._log.began = time.monotonic()
         try:
-            self._board = self._relay(*dict.fromkeys([first, "sysfs"]))
+            self._board = self._first_working(*dict.fromkeys([first, "sysfs"]))
             self._sample()
             if self._source == "nvml" or (self._root.live and "gpu_load_pct" not in self._series):
-                self._gpu = self._relay("nvml")
+                self._gpu = self._first_working("nvml")
                 self._sample()
             self._disturbances = Disturbances(self._root)
             self._thread.start()
@@ -107,7 +107,7 @@ class Monitor:
 
     def describe(self) -> Facts:
         with self._lock:
-            facts = {name: value for name, value in vars(self._logbook).items() if name != "began"}
+            facts = {name: value for name, value in vars(self._log).items() if name != "began"}
             return copy.deepcopy(
                 {**facts, "cores": os.cpu_count() or 1, "unknown": self._unknown()}
             )
@@ -121,12 +121,12 @@ class Monitor:
             for metric in METRICS
             if metric not in self._series
         }
-        if "gpu_load_pct" in unknown and "nvml" in self._logbook.unavailable:
-            unknown["gpu_load_pct"] += f"; NVML: {self._logbook.unavailable['nvml']}"
+        if "gpu_load_pct" in unknown and "nvml" in self._log.unavailable:
+            unknown["gpu_load_pct"] += f"; NVML: {self._log.unavailable['nvml']}"
         return {**unknown, **self._disturbances.unknown()}
 
-    def _relay(self, *names: str) -> Relay:
-        return Relay([SOURCES[name](self._root, self._python) for name in names], self._logbook)
+    def _first_working(self, *names: str) -> Failover:
+        return Failover([SOURCES[name](self._root, self._python) for name in names], self._log)
 
     def _run(self) -> None:
         assert self._disturbances
@@ -148,9 +148,9 @@ class Monitor:
             figures = {name: value for name, value in sample.metrics().items() if name not in taken}
             self._keep(moment, figures, self._board)
 
-    def _keep(self, moment: float, figures: Dict[str, float], relay: Relay) -> None:
-        assert relay.source
+    def _keep(self, moment: float, figures: Dict[str, float], sources: Failover) -> None:
+        assert sources.source
         for name, value in figures.items():
             if name not in self._series:
                 self._series[name] = Series(keeps_peak=name in _PEAKS)
-            self._series[name].add(moment, value, relay.source.interval_s)
+            self._series[name].add(moment, value, sources.source.interval_s)

@@ -10,8 +10,8 @@ from typing import List, Sequence
 from jetbench.models import ModelFile
 from jetbench.models.model_file import TUNED_MANIFEST
 from jetbench.record import Facts
+from jetbench.runtimes.installed import Survey
 from jetbench.tune.candidates import EXTRA_OF_LOADER, Candidate
-from jetbench.tune.survey import Survey
 
 FORMAT = 1
 _WORKER = Path(__file__).resolve().parents[1] / "worker"

@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple, Optional, Sequence
 
 from jetbench.record import Facts
-from jetbench.tune import needs
-from jetbench.tune.needs import Need, Situation
+from jetbench.runtimes import needs
+from jetbench.runtimes.needs import Need, Situation
 
 ORIGINAL = "original"
 

@@ -10,10 +10,10 @@ from jetbench.errors import InputError
 from jetbench.fix.gains import measured
 from jetbench.fix.hold import CannotHold, hold, known_active_mode, require_changeable
 from jetbench.measure.context import Context
-from jetbench.measure.subject import Subject
+from jetbench.measure.measurement import Subject
 from jetbench.models import ModelFile
 from jetbench.record import Facts, Record, Result
-from jetbench.rules.board_wording import NANO_SUPPLY_CAUTION
+from jetbench.rules.board.wording import NANO_SUPPLY_CAUTION
 from jetbench.tune.power_modes_choice import choose_mode
 
 

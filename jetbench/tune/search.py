@@ -8,14 +8,14 @@ import math
 import os
 from typing import Dict, List, Optional, Sequence
 
-from jetbench.measure.subject import Subject
+from jetbench.measure.measurement import Subject
 from jetbench.measure.workers import Clock
 from jetbench.record import Metric, Result
 from jetbench.stats.ratio import paired_ratio
 from jetbench.tune.budget import Budget, OutOfTime
 from jetbench.tune.candidates import Candidate, with_batch, with_threads
 from jetbench.tune.options import GOALS
-from jetbench.tune.screening import Screener, explained
+from jetbench.tune.trying import Screener, explained
 
 OUT_OF_TIME = "The time budget ran out. Run the same command again to go on from here."
 _MOST_FINALISTS = 3

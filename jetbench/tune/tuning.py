@@ -8,20 +8,20 @@ from typing import List, Sequence
 from jetbench.errors import InputError
 from jetbench.measure.bench import Bench
 from jetbench.measure.context import Context
-from jetbench.measure.subject import Subject
+from jetbench.measure.measurement import Subject
 from jetbench.models import ModelFile
 from jetbench.record import Facts, Metric, Record
 from jetbench.rules.engine import judge
+from jetbench.runtimes.installed import Survey
+from jetbench.runtimes.needs import Situation
+from jetbench.tune.accuracy import Gate
 from jetbench.tune.budget import Budget
 from jetbench.tune.candidates import CANDIDATES, Candidate, baseline_of
+from jetbench.tune.converting import StepFailed, Workshop
 from jetbench.tune.destination import checked_destination, publish
-from jetbench.tune.gate import Gate
-from jetbench.tune.needs import Situation
 from jetbench.tune.options import GOALS, TuneOptions
-from jetbench.tune.screening import Screener
 from jetbench.tune.search import OUT_OF_TIME, Search
-from jetbench.tune.survey import Survey
-from jetbench.tune.workshop import StepFailed, Workshop
+from jetbench.tune.trying import Screener
 from jetbench.tune.workspace import Workspace, open_workspace
 from jetbench.version import __version__
 

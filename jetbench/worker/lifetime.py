@@ -8,8 +8,8 @@ import os
 import sys
 import traceback
 
-from .blame import gist
 from .channel import Channel
+from .input_errors import gist
 from .runtimes.base import BadInput
 
 

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from jetbench.board import root as root_module
-from jetbench.board.root import open_root
+from jetbench.board.opening import open_root
 from jetbench.errors import InputError
 from tests.support.boards import Folder
 

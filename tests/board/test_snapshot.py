@@ -5,8 +5,9 @@ import random
 import pytest
 
 from jetbench.board import read_board
-from jetbench.board.root import open_root
-from jetbench.board.snapshot import RecordingRoot, loading, save_snapshot
+from jetbench.board.opening import open_root
+from jetbench.board.snapshot import loading
+from jetbench.board.snapshot.saving import RecordingRoot, save_snapshot
 from jetbench.errors import InputError
 from tests.support.board_checks import AsIfLive, Checked
 from tests.support.boards import SPECS, make_board

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from jetbench.board import read_board
-from jetbench.board.root import open_root
+from jetbench.board.opening import open_root
 from tests.support.boards import make_board
 from tests.support.cli import CHECKOUT
 

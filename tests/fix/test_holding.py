@@ -5,9 +5,10 @@ from tests.fix.machine import Jetson
 HOLDING = """
 import os, signal, subprocess, sys, time
 from jetbench.board import read_board
-from jetbench.board.root import open_root
-from jetbench.fix import holding, pending_notice
-with holding(open_root(None), {mode!r}, {pin}):
+from jetbench.board.opening import open_root
+from jetbench.fix.hold import hold
+from jetbench.fix.journal import pending_notice
+with hold(open_root(None), {mode!r}, {pin}):
     board = read_board(open_root(None))
     print(board["power_mode"]["id"], board["clocks_pinned"], pending_notice(), flush=True)
     {then}

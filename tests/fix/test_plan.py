@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from jetbench.board.root import open_root
+from jetbench.board.opening import open_root
 from jetbench.errors import InputError
-from jetbench.fix import holding
+from jetbench.fix.hold import hold
 from jetbench.fix.stack_plan import stack_steps
 from jetbench.record import Record
 from jetbench.rules.engine import judge
@@ -63,9 +63,7 @@ def test_a_board_in_a_folder_gets_a_plan_on_the_standard_library_alone(tmp_path,
 
 def test_a_board_in_a_folder_is_never_changed(tmp_path):
     board = make_board(tmp_path, "nano")
-    with pytest.raises(InputError, match="--root"), holding(
-        open_root(str(board.path)), "5W", False
-    ):
+    with pytest.raises(InputError, match="--root"), hold(open_root(str(board.path)), "5W", False):
         pass
     for action in ("--apply", "--undo"):
         done = jetbench("fix", action, "--yes", "--root", board.path)

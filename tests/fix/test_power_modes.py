@@ -3,7 +3,7 @@ import json
 import pytest
 
 from jetbench.record import Record
-from jetbench.report.power_modes_section import power_modes_blocks
+from jetbench.report.sections.power_modes import power_modes_blocks
 from jetbench.tune.power_modes_choice import choose_mode
 from tests.fix.machine import Jetson
 

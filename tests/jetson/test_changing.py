@@ -11,7 +11,7 @@ from jetbench.board import read_board
 from jetbench.board.nvpmodel_conf import needs_reboot
 from jetbench.board.power_mode import modes_of
 from jetbench.board.root import LiveRoot
-from jetbench.rules.board_power_mode import active_mode
+from jetbench.rules.board.power_mode import active_mode
 from tests.support.cli import CHECKOUT
 
 pytestmark = [
@@ -24,8 +24,8 @@ HOLD = """
 import json, sys
 from jetbench.board import read_board
 from jetbench.board.root import LiveRoot
-from jetbench.fix import holding
-with holding(LiveRoot(), sys.argv[1], pin_clocks=True):
+from jetbench.fix.hold import hold
+with hold(LiveRoot(), sys.argv[1], pin_clocks=True):
     print(json.dumps(read_board(LiveRoot())))
 """
 

@@ -36,9 +36,9 @@ def test_a_prefix_on_every_line_changes_no_fact(prefix):
 def test_a_file_saved_on_windows_gives_the_same_cause_and_line(tmp_path, encoding):
     path = tmp_path / "saved.log"
     path.write_bytes(f"Killed\r\ncaf\u00e9\r\n{TLS}\r\n".encode(encoding))
-    signs = read_log(str(path))["signs"]
-    assert signs["oom-kill/fatal/shell"]["numbers"] == [1]
-    assert signs["static-tls/fatal"]["examples"] == [{"lines": [[3, TLS]]}]
+    messages = read_log(str(path))["signs"]
+    assert messages["oom-kill/fatal/shell"]["numbers"] == [1]
+    assert messages["static-tls/fatal"]["examples"] == [{"lines": [[3, TLS]]}]
 
 
 def test_quotes_that_a_forum_curled_still_match():

@@ -1,5 +1,5 @@
 from jetbench.board import read_board
-from jetbench.board.root import open_root
+from jetbench.board.opening import open_root
 from jetbench.record import Record
 from jetbench.record.differences import differences
 from tests.record.made_up import record_with, result_with

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 from jetbench import Finding, Result
-from jetbench.report.junit import render_junit
+from jetbench.report.formats.junit import render_junit
 from tests.record.made_up import gate, record_with, result_with
 
 

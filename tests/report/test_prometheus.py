@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from jetbench import Result
-from jetbench.report.prometheus import render_prometheus
+from jetbench.report.formats.prometheus import render_prometheus
 from tests.record.made_up import gate, record_with, result_with
 from tests.support.cli import CHECKOUT
 

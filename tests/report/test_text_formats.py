@@ -1,7 +1,7 @@
 from jetbench.record import Finding
 from jetbench.report.blocks import Heading, Table, Text
-from jetbench.report.markdown import render_markdown
-from jetbench.report.terminal import render_terminal
+from jetbench.report.formats.markdown import render_markdown
+from jetbench.report.formats.terminal import render_terminal
 
 HOSTILE = "\x1b]0;title\x07<img src=x>|[a](b)\r"
 

@@ -3,8 +3,8 @@ import shlex
 import pytest
 
 from jetbench.record import Record, Result
-from jetbench.rules.log_causes import known_messages
-from jetbench.rules.log_failures import failures_are_explained
+from jetbench.rules.logs.causes import known_messages
+from jetbench.rules.logs.failures import failures_are_explained
 from tests.logs.judging import explained
 
 NO_GPU_START = (

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jetbench.board import read_board
-from jetbench.board.root import open_root
+from jetbench.board.opening import open_root
 from jetbench.record import Record
 from jetbench.rules.engine import judge, rules_for
 from jetbench.stack import read_stack
@@ -140,7 +140,7 @@ class Verdict:
     """What the stack's rules make of these facts. No rule may fail on the way."""
 
     def __init__(self, stack, board=None, command="doctor"):
-        ours = [r.id for r in rules_for(command) if ".stack_" in r.check.__module__]
+        ours = [r.id for r in rules_for(command) if ".stack." in r.check.__module__]
         board = read_board(open_root(None)) if board is None else board
         record = judge(Record(command, board=board, stack=stack), only=ours)
         self.found = {finding.id: finding for finding in record.findings}

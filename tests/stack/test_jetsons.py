@@ -3,7 +3,7 @@
 import pytest
 
 from jetbench.board import read_board
-from jetbench.board.root import open_root
+from jetbench.board.opening import open_root
 from tests.stack.stand_ins import JETPACKS, LIBRARIES, Verdict, install_libraries, whole_root
 from tests.support.boards import make_board
 from tests.support.cli import jetbench, record_of

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from jetbench.board.root import open_root
+from jetbench.board.opening import open_root
 from jetbench.launch import run_worker
 from jetbench.stack import read_stack
 from jetbench.stack.versions import numbers

@@ -6,7 +6,7 @@ from scipy import stats
 
 from jetbench.record import Metric
 from jetbench.stats.ratio import paired_ratio, unpaired_ratio, verdict_of
-from jetbench.stats.ratio_student import student_quantile
+from jetbench.stats.student import student_quantile
 
 
 @pytest.mark.parametrize("freedom", [1, 2, 3, 4, 7, 30, 999])

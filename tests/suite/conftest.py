@@ -6,7 +6,7 @@ import tempfile
 import pytest
 
 from jetbench.api import nightly
-from jetbench.board.root import open_root
+from jetbench.board.opening import open_root
 from jetbench.stack import read_stack
 from tests.support.boards import make_board
 from tests.support.scripted import scripted_model

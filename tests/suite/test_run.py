@@ -8,9 +8,9 @@ from jetbench.history.store import Store
 from jetbench.measure.observer import Observer
 from jetbench.measure.workers import Clock
 from jetbench.report.document import document
-from jetbench.report.terminal import render_terminal
+from jetbench.report.formats.terminal import render_terminal
 from jetbench.suite.conditions import cpu_in_use
-from jetbench.suite.turns import taking_turns
+from jetbench.suite.lock import run_lock
 from tests.history.nights import runs_in
 from tests.support.cli import jetbench
 from tests.support.scripted import pids_of
@@ -121,7 +121,7 @@ def test_a_killed_run_resumes_the_robot_and_is_noticed_once(nights, ending, rebo
 
 
 def test_overlapping_runs_take_turns(nights):
-    with taking_turns(str(nights.folder / "another store"), "board", Clock(Observer()), 1) as ours:
+    with run_lock(str(nights.folder / "another store"), "board", Clock(Observer()), 1) as ours:
         record = nights.run(deadline="0.3s", before="touch paused")
     assert ours and "skipped. Another run went on" in shown(record)
     assert not (nights.folder / "paused").exists()

@@ -31,7 +31,7 @@ class Checked:
     """The outcomes of the board's rules, each by id."""
 
     def __init__(self, root, command="doctor"):
-        ids = [rule.id for rule in rules_for(command) if ".board_" in rule.check.__module__]
+        ids = [rule.id for rule in rules_for(command) if ".board." in rule.check.__module__]
         self.facts = read_board(root)
         record = judge(Record(command, board=self.facts), only=ids)
         self.found = {finding.id: finding for finding in record.findings}

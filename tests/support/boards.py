@@ -8,7 +8,7 @@ jetbench("doctor", "--root", board.path)
 import shutil
 from pathlib import Path
 
-from jetbench.board.root import open_root
+from jetbench.board.opening import open_root
 from tests.support.board_specs import SPECS, UNCAPPED
 
 CPUS = "/sys/devices/system/cpu"

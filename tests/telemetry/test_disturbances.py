@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from jetbench.board.root import open_root
+from jetbench.board.opening import open_root
 from jetbench.telemetry import Monitor, disturbances
 from jetbench.telemetry.processes import OtherProcesses
 from tests.support.boards import Folder, make_board

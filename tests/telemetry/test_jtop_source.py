@@ -15,7 +15,7 @@ from tests.support.jtop_board import VERSIONS, JtopBoard, jtop_python
 # Samples until the test's line comes, then until it has as many sources as that line says.
 MONITOR = """
 import json, sys, time
-from jetbench.board.root import open_root
+from jetbench.board.opening import open_root
 from jetbench.telemetry import Monitor
 from jetbench.telemetry.sources import stream
 from tests.telemetry.waiting import wait_until

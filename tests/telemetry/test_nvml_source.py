@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from jetbench.board.root import open_root
+from jetbench.board.opening import open_root
 from jetbench.telemetry import Monitor, telemetry_note
 from tests.support.boards import make_board
 from tests.support.jtop_board import jtop_python

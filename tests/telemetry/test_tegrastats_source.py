@@ -5,7 +5,7 @@ import sys
 import psutil
 import pytest
 
-from jetbench.board.root import open_root
+from jetbench.board.opening import open_root
 from jetbench.telemetry import Monitor, telemetry_note
 from tests.support.cli import CHECKOUT
 from tests.telemetry.test_tegrastats_line import LINE
@@ -54,7 +54,7 @@ def test_when_it_fails_sysfs_takes_over_and_its_last_words_are_kept(tegrastats):
 def test_a_silent_source_and_its_children_die_with_a_killed_jetbench(tegrastats):
     tegrastats(f'trap "" HUP TERM PIPE IO; sleep 60 & echo "{LINE}"; wait')
     code = (
-        "from jetbench.board.root import open_root; from jetbench.telemetry import Monitor\n"
+        "from jetbench.board.opening import open_root; from jetbench.telemetry import Monitor\n"
         "with Monitor(open_root(None), 'tegrastats'): print(flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

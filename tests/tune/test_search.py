@@ -6,9 +6,9 @@ from types import SimpleNamespace
 from jetbench.measure.observer import Observer
 from jetbench.measure.workers import Clock
 from jetbench.record import Metric, Result
+from jetbench.runtimes.needs import Situation
 from jetbench.tune.budget import Budget
 from jetbench.tune.candidates import CANDIDATES, Candidate
-from jetbench.tune.needs import Situation
 from jetbench.tune.search import Search
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from jetbench.worker.blame import gist
+from jetbench.worker.input_errors import gist
 
 REASON = "Matrix size-incompatible: In[0]: [2,3], In[1]: [7,2]"
 

@@ -4,10 +4,10 @@ from typing import List, Sequence
 
 from jetbench.record import Finding, Record
 from jetbench.report.blocks import Block, Heading, Table
-from jetbench.report.checks_section import machine_blocks, unchecked_blocks
 from jetbench.report.document import document
 from jetbench.report.html.charts import TOPICS, Topic
 from jetbench.report.html.parts import ODD_DETAILS, Bars, Figure, Note, Part
+from jetbench.report.sections.checks import machine_blocks, unchecked_blocks
 
 
 def outline(record: Record) -> List[Part]:

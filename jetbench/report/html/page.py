@@ -32,21 +32,21 @@ def render_page(records: Sequence[Record]) -> str:
     body = templates.get_template("parts.html")
     shown, left = [], _RECORDS_BYTES
     for number, record in enumerate(records[:_MOST_RECORDS_IN_FULL], 1):
-        with _blaming(f"Record {number} ({record.command}, {record.started})"):
+        with _naming_faults_of(f"Record {number} ({record.command}, {record.started})"):
             html = _fitted(body, outline(record), _RECORDS_BYTES)
         left -= _size(html)
         if left < 0:
             break
         name = name_of(record)
         shown.append({"record": record, "name": name, "tone": _tone(record), "html": html})
-    with _blaming("One of the records"):
+    with _naming_faults_of("One of the records"):
         side_by_side = _fitted(body, overview(records), _OVERVIEW_BYTES) if records[1:] else ""
     page = templates.get_template("page.html")
     return page.render(shown=shown, count=len(records), overview=side_by_side, version=__version__)
 
 
 @contextlib.contextmanager
-def _blaming(what: str) -> Iterator[None]:
+def _naming_faults_of(what: str) -> Iterator[None]:
     try:
         yield
     except ODD_DETAILS as error:

@@ -5,8 +5,8 @@ import sys
 from typing import Any, Dict, List, Optional
 
 from ..channel import Channel
-from . import probe_build
-from .probe_metadata import distributions, header, package_folder, source_version
+from ..packages import build
+from ..packages.metadata import distributions, header, package_folder, source_version
 
 # Import names, and a pattern for the distributions that provide each.
 _PACKAGES = {
@@ -62,7 +62,7 @@ def _tensorflow(folder: str) -> Dict[str, Any]:
     if found:
         facts["requires_dist"] = header(found[0], "Requires-Dist")
         facts["wheel_tags"] = header(os.path.join(os.path.dirname(found[0]), "WHEEL"), "Tag")
-    return {**facts, **probe_build.describe(folder)}
+    return {**facts, **build.describe(folder)}
 
 
 def _protobuf() -> Optional[Dict[str, Any]]:

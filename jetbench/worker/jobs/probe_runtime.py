@@ -5,7 +5,7 @@ import re
 from typing import Any, Dict, List, Optional
 
 from ..channel import Channel
-from .probe_metadata import package_folder
+from ..packages.metadata import package_folder
 
 # These bring libgomp, for which TensorFlow may leave no thread-local storage.
 _LATE_IMPORTS = ("cv2", "sklearn")

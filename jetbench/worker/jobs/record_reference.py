@@ -5,11 +5,11 @@ from typing import Any, Dict, List
 
 import numpy as np
 
-from ..blame import blaming_inputs
+from ..accuracy_check import users_comparison
 from ..channel import Channel
 from ..feeds import build_feeds
 from ..feeds.varied import varied
-from ..gate import users_comparison
+from ..input_errors import explained_input_errors
 from ..protobuf_time import ProtobufTime
 from ..runtimes.accuracy import compare
 from ..runtimes.base import Arrays, BadInput
@@ -32,7 +32,7 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
     calibration = [feed for index, feed in enumerate(cycle) if index % step] or cycle
     if len(feeds) < 2:  # One input cannot show that the outputs depend on it.
         feeds += varied(cycle[0], list(cycle[0]), _GENERATED_SAMPLES - 1)
-    with blaming_inputs(model, facts["inputs"]), channel.phase("reference"):
+    with explained_input_errors(model, facts["inputs"]), channel.phase("reference"):
         outputs = [_dense(model(feed)) for feed in feeds]
     for name, samples in (("inputs", feeds), ("expected", outputs), ("calibration", calibration)):
         save_samples(os.path.join(arguments["folder"], f"{name}.npz"), samples)

@@ -3,9 +3,9 @@
 import importlib
 from typing import Any, Dict, List
 
-from ..blame import blaming_inputs
 from ..calls import Call, time_calls, warm_up
 from ..channel import Channel
+from ..input_errors import explained_input_errors
 from ..memory import peak_rss_mib
 from ..protobuf_time import ProtobufTime
 from ..runtimes.base import Arrays
@@ -24,7 +24,7 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
             channel.report(batch_is_fixed=True)
             raise
     channel.report(input_keys=getattr(model, "input_keys", None), **facts)
-    with blaming_inputs(model, facts["inputs"]):
+    with explained_input_errors(model, facts["inputs"]):
         with protobuf.sampling(), channel.phase("first_call"):
             model(cycle[0])
         channel.report(peak_rss_mib=peak_rss_mib(), protobuf_s=protobuf.seconds)
@@ -36,7 +36,7 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
             channel.report(calls=calls, peak_rss_mib=peak_rss_mib())
     if arguments.get("gate"):
         with channel.phase("accuracy"):
-            gate = importlib.import_module("..gate", __package__)
+            gate = importlib.import_module("..accuracy_check", __package__)
             channel.report(accuracy=gate.check_accuracy(model, arguments["gate"]))
     if arguments["calls"] and arguments["other_styles"] and hasattr(model, "other_call_styles"):
         _time_styles(model.other_call_styles(), cycle, arguments["other_styles"], channel)

@@ -7,8 +7,6 @@ from typing import Callable, List, NamedTuple, Sequence
 
 from jetbench.record import Record
 from jetbench.report.blocks import Block
-from jetbench.report.comparison_section import comparison_blocks
-from jetbench.report.history_section import history_blocks
 from jetbench.report.html.charts.board_timeline import board_timeline
 from jetbench.report.html.charts.call_styles import call_styles
 from jetbench.report.html.charts.candidates import candidates
@@ -21,14 +19,16 @@ from jetbench.report.html.charts.sides import sides
 from jetbench.report.html.charts.trends import trends
 from jetbench.report.html.charts.waterfall import waterfall
 from jetbench.report.html.parts import Figure
-from jetbench.report.power_modes_section import power_modes_blocks
-from jetbench.report.results_section import (
+from jetbench.report.sections.comparison import comparison_blocks
+from jetbench.report.sections.history import history_blocks
+from jetbench.report.sections.power_modes import power_modes_blocks
+from jetbench.report.sections.results import (
     calls_blocks,
     startup_blocks,
     telemetry_blocks,
     trace_blocks,
 )
-from jetbench.report.tune_section import tune_blocks
+from jetbench.report.sections.tune import tune_blocks
 
 
 class Topic(NamedTuple):

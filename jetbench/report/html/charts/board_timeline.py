@@ -4,12 +4,12 @@ import itertools
 from typing import List, Sequence
 
 from jetbench.record import Facts, Record, Result
+from jetbench.record.headlines import OTHER_CALL_STYLES
 from jetbench.report.figures import quantity
 from jetbench.report.html.axes import duration_axis, value_axis
 from jetbench.report.html.charts.merging import MOST_POINTS, XY, merged, merging_note
 from jetbench.report.html.charts.titles import axis_title, charted
 from jetbench.report.html.parts import Axis, Band, Figure, Plot, Point, Series
-from jetbench.rules.measured import OTHER_CALL_STYLES
 from jetbench.telemetry.series import GAP_S
 
 _METRICS = (

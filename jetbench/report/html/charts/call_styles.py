@@ -3,10 +3,10 @@
 from typing import List
 
 from jetbench.record import Record
+from jetbench.record.headlines import OTHER_CALL_STYLES
 from jetbench.report.html.charts.metric_bars import metric_bars
 from jetbench.report.html.charts.titles import charted
 from jetbench.report.html.parts import Figure
-from jetbench.rules.measured import OTHER_CALL_STYLES
 
 
 def call_styles(record: Record) -> List[Figure]:

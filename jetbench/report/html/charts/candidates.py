@@ -3,10 +3,10 @@
 from typing import List
 
 from jetbench.record import Record
+from jetbench.record.headlines import headlines
 from jetbench.report.html.charts.metric_bars import metric_bar
 from jetbench.report.html.charts.titles import metric_title
 from jetbench.report.html.parts import Bars, Figure
-from jetbench.rules.measured import headlines
 
 _ROLES = (("baseline", "muted"), ("winner", "good"))  # The baseline can also be the winner.
 

@@ -6,7 +6,7 @@ from jetbench.record import Facts, Metric, Record
 from jetbench.report.html.charts.metric_bars import metric_bar
 from jetbench.report.html.charts.titles import KEY_METRICS, metric_title
 from jetbench.report.html.parts import Bars, Figure
-from jetbench.report.run_section import series_text
+from jetbench.report.sections.run import series_text
 
 
 def fleet(record: Record) -> List[Figure]:

@@ -4,8 +4,8 @@ import itertools
 from typing import List, Sequence, Tuple
 
 from jetbench.record import Record, Result
+from jetbench.record.headlines import headlines
 from jetbench.report.figures import unit_of
-from jetbench.rules.measured import headlines
 
 KEY_METRICS = ("latency_p50_ms", "load_s", "ready_s", "peak_rss_mib", "energy_per_call_mj")
 _TITLES = {

@@ -9,7 +9,7 @@ from jetbench.report.html.axes import date_axis, value_axis
 from jetbench.report.html.charts.merging import merged, merging_note
 from jetbench.report.html.charts.titles import KEY_METRICS, axis_title
 from jetbench.report.html.parts import Band, Figure, Plot, Series
-from jetbench.report.run_section import change_text, changes_text, series_text
+from jetbench.report.sections.run import change_text, changes_text, series_text
 
 _MOST_TRENDS = 48  # More than anyone scrolls through.
 _MOST_STEPS = 8

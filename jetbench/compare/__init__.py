@@ -1,0 +1,1 @@
+"""A against B, measured now or from saved records."""

@@ -1,0 +1,158 @@
+"""Compares two saved records, like with like."""
+
+import re
+from typing import Dict, List, NamedTuple, Tuple
+
+from jetbench.compare.question import (
+    METRICS,
+    STARTUP_METRICS,
+    Question,
+    comparison_record,
+    figures_of,
+    input_shapes,
+    match_of,
+)
+from jetbench.errors import InputError
+from jetbench.record import Metric, Record, Result
+from jetbench.record.headlines import OTHER_CALL_STYLES
+from jetbench.stats.ratio import unpaired_ratio
+
+_DEFAULT_METRICS = ("latency_p50_ms", "load_s")
+_KEPT_DETAILS = ("runs", "trials", "events", "inputs", "model_sha256")
+_ERROR = 0.05
+_LISTED = 5
+
+
+class Saved(NamedTuple):
+    path: str
+    record: Record
+
+    def results(self) -> List[Result]:
+        return [each for each in self.record.results if each.variant not in OTHER_CALL_STYLES]
+
+    def having(self, metric: str) -> List[Result]:
+        return [r for r in self.results() if r.status == "ok" and (r.value(metric) or 0) > 0]
+
+    def way(self, result: Result, option: str) -> str:
+        """A suite keeps each model's settings with its results, as text."""
+        settings = result.details.get("settings") or self.record.details.get("method") or {}
+        value = re.sub(r"\.0$", "", str(settings.get(option)))
+        if value in ("None", "False"):
+            return f"without --{option}"
+        return f"with --{option}" if value == "True" else f"with --{option} {value}"
+
+
+def compare_saved(a: Saved, b: Saved, question: Question) -> Record:
+    """Raises InputError, with the reason, where the two did not measure the same work."""
+    shared = (name for name in _DEFAULT_METRICS if a.having(name) and b.having(name))
+    metric = question.metric or next(shared, _DEFAULT_METRICS[-1])
+    question = question._replace(metric=metric)
+    for side in (a, b):
+        _require_metric(side, metric)
+    pairs = _counterparts(a, b, metric)
+    for before, after in pairs:
+        _require_same_work(a, before, b, after, metric)
+    error = _ERROR / len(pairs)  # Shared out, since any one of them can give the verdict.
+    matches = [match_of(old, new, question, _ratios(old, new, 1 - error)) for old, new in pairs]
+    matched = {id(result) for pair in pairs for result in pair}
+    left_out = [
+        f"{_name(result)} of {side.path}"
+        for side in (a, b)
+        for result in side.results()
+        if id(result) not in matched
+    ]
+    failed = [result for result in b.results() if result.status == "failed"]
+    old, new = _side(a, [pair[0] for pair in pairs]), _side(b, [pair[1] for pair in pairs] + failed)
+    how = {"a": a.path, "b": b.path, "interleaved": False, "left_out": left_out}
+    return comparison_record(old, new, question, matches, how)
+
+
+def _require_metric(side: Saved, metric: str) -> None:
+    if side.record.command == "compare":
+        raise InputError(f"{side.path} is a comparison already. Give the record of a measurement.")
+    if side.having(metric):
+        return
+    unfinished = next((result for result in side.results() if result.status != "ok"), None)
+    others = [name for name in METRICS if side.having(name)]
+    if others:
+        raise InputError(f"{side.path} has no {metric}. It has {', '.join(others)}.")
+    if unfinished:
+        raise InputError(
+            f"{side.path} has nothing to compare: {unfinished.model} was not measured. "
+            f"{unfinished.reason or ''}".strip()
+        )
+    raise InputError(
+        f"{side.path} is a record of {side.record.command}, with no timings to compare. "
+        "Save one with load-time, infer or run."
+    )
+
+
+def _require_same_work(a: Saved, old: Result, b: Saved, new: Result, metric: str) -> None:
+    option = "cold" if metric in STARTUP_METRICS else "fps"
+    ways = a.way(old, option), b.way(new, option)
+    if ways[0] != ways[1]:
+        raise InputError(
+            f"{a.path} was measured {ways[0]} and {b.path} {ways[1]}, so their {metric} does not "
+            "compare. Measure both the same way."
+        )
+    shapes = input_shapes(old), input_shapes(new)
+    if old.model == new.model and all(shapes) and shapes[0] != shapes[1]:
+        raise InputError(
+            f"{new.model} had inputs of {shapes[0]} in {a.path} and of {shapes[1]} in {b.path}, "
+            "which is not the same work. Measure both with the same --shape."
+        )
+
+
+def _counterparts(a: Saved, b: Saved, metric: str) -> List[Tuple[Result, Result]]:
+    """Where each record is of one model, the two may differ in name and format."""
+    by_name = any(len({(r.model, r.variant) for r in side.results()}) > 1 for side in (a, b))
+
+    def key(result: Result) -> Tuple[object, ...]:
+        return (result.model, result.variant, result.batch) if by_name else (result.batch,)
+
+    old = {key(result): result for result in reversed(a.having(metric))}
+    pairs = [(old.pop(key(result)), result) for result in b.having(metric) if key(result) in old]
+    if not pairs:
+        listed = [", ".join(map(_name, side.having(metric)[:_LISTED])) for side in (a, b)]
+        raise InputError(
+            f"The records have nothing alike to compare: {a.path} has {listed[0]}, "
+            f"and {b.path} has {listed[1]}."
+        )
+    return pairs
+
+
+def _ratios(a: Result, b: Result, confidence: float) -> Dict[str, Metric]:
+    ratios = {}
+    for name in METRICS:
+        if (a.value(name) or 0) > 0 and (b.value(name) or 0) > 0:
+            old, new = figures_of(a, name), figures_of(b, name)
+            ratios[name] = (
+                unpaired_ratio(old, new, confidence)
+                if old and new
+                else _ratio_of_bounds(a.metrics[name], b.metrics[name])
+            )
+    return ratios
+
+
+def _ratio_of_bounds(a: Metric, b: Metric) -> Metric:
+    """For a record without its trials: the widest ratio that the two intervals allow."""
+
+    def ratio(old: float, new: float) -> float:
+        return unpaired_ratio([old], [new]).value
+
+    if not (a.low and a.high and b.low and b.high) or min(a.low, a.high, b.low, b.high) < 0:
+        return Metric(ratio(a.value, b.value))
+    return Metric(ratio(a.value, b.value), ratio(a.high, b.low), ratio(a.low, b.high))
+
+
+def _side(side: Saved, results: List[Result]) -> Record:
+    for result in results:
+        result.details = {
+            key: result.details[key] for key in _KEPT_DETAILS if key in result.details
+        }
+    side.record.results = results
+    return side.record
+
+
+def _name(result: Result) -> str:
+    return f"{result.model} ({result.variant}, batch {result.batch})"

@@ -1,0 +1,1 @@
+"""Blocks, or a record, as text of one kind."""

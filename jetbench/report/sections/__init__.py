@@ -1,0 +1,1 @@
+"""Functions from a record to blocks. Each gives none for a record without its data."""

@@ -1,0 +1,82 @@
+"""The first lines of a report."""
+
+from typing import List
+
+from jetbench.record import Record, Result
+from jetbench.record.headlines import OTHER_CALL_STYLES
+from jetbench.report.blocks import Block, Heading, Text
+from jetbench.report.figures import number, quantity
+from jetbench.report.sections.checks import tally
+
+_VERDICTS = {
+    "gpu": "Limited by the GPU.",
+    "python-overhead": "Limited by Python overhead around the call.",
+    "cpu-fallback": "Limited by ops that fell back to the CPU.",
+    "memory": "Limited by memory.",
+    "throttling": "Limited by throttling.",
+    "cpu": "Limited by the CPU: it does not run on a GPU.",
+    "undecided": "The evidence does not decide what limits it.",
+}
+# The others open with an answer of their own.
+_COMMANDS = ("doctor", "load-time", "infer", "inspect", "watch")
+_SHOWN_OUTPUT_LINES = 10
+_LONGEST_REASON = 300  # Keras puts a model's whole configuration into its messages.
+
+
+def answer_blocks(record: Record) -> List[Block]:
+    if record.command not in _COMMANDS:
+        return []
+    lines = [
+        _sentence(result, record)
+        for result in record.results
+        if result.variant not in OTHER_CALL_STYLES
+    ]
+    if record.details.get("interrupted"):
+        lines.append("Interrupted: these are the trials that had ended.")
+    if "bottleneck" in record.details:
+        verdict = record.details["bottleneck"]
+        lines.append(f"{_VERDICTS[verdict['kind']]} {verdict['evidence']}")
+    return [Text("\n".join([*lines, tally(record)]))]
+
+
+def _sentence(result: Result, record: Record) -> str:
+    name = result.model
+    if len({each.batch for each in record.results}) > 1:
+        name += f" at batch {result.batch}"
+    if result.status != "ok":
+        outcome = "failed" if result.status == "failed" else "was skipped"
+        if "keras_versions" in result.details:
+            outcome += f" to load in Keras {result.details['keras_versions']['running']}"
+        return f"{name} {outcome}. {_shortened(' '.join(str(result.reason).split()))}"
+
+    def said(metric: str) -> str:
+        return quantity(metric, result.value(metric))
+
+    if result.variant == "program":
+        return f"{name} ran for {said('wall_s')} and exited with {record.details['exit_status']}."
+    if "latency_p50_ms" in result.metrics:
+        return (
+            f"{name} takes {said('latency_p50_ms')} a call on the {str(result.device).upper()} "
+            f"({number(result.metrics['throughput_per_s'].value)} inputs a second), "
+            f"and loads in {said('load_s')}."
+        )
+    ready = f", and has its first result {said('ready_s')} after the process starts"
+    return f"{name} loads in {said('load_s')}{ready if 'ready_s' in result.metrics else ''}."
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_REASON else f"{text[:_LONGEST_REASON]} ..."
+
+
+def failure_output_blocks(record: Record) -> List[Block]:
+    """The end of a failed worker's log, where no finding quotes it already."""
+    output = next(
+        (each.details["output"] for each in record.results if each.details.get("output")), ""
+    )
+    if not output.strip() or any("\n    " in found.evidence for found in record.findings):
+        return []
+    lines = output.splitlines()[-_SHOWN_OUTPUT_LINES:]
+    return [
+        Heading("The failed process's last output (--verbose shows all)"),
+        Text("\n".join(f"    {_shortened(line)}" for line in lines)),
+    ]

@@ -1,0 +1,124 @@
+"""The sections of `jetbench run` and `jetbench history`."""
+
+from typing import List, Sequence
+
+from jetbench.record import Facts, Record
+from jetbench.report.blocks import Block, Heading, Table, Text
+from jetbench.report.figures import quantity
+from jetbench.report.sections.run import (
+    change_text,
+    changes_text,
+    run_blocks,
+    series_text,
+)
+
+_LISTED_RUNS = 10
+_TREND_RUNS = 16
+_TREND_MARKS = "_.-=*#"  # From the lowest to the highest. ASCII, for a serial console.
+_LEAST_TREND_RANGE = 0.3  # Of the lowest value, so that noise looks flat.
+
+
+def history_blocks(record: Record) -> List[Block]:
+    details = record.details
+    if record.command == "run" and "gates" in details:
+        return run_blocks(record)
+    if record.command != "history":
+        return []
+    if "baselines" in details:
+        return _baseline_blocks(details["baselines"])
+    if not details["runs"]:
+        return [Text(f"{details['store']} holds no runs yet.")]
+    steps = [{**series, **step} for series in details["history"] for step in series["steps"]]
+    return [
+        Text(_answer(details, steps)),
+        *_step_blocks(steps),
+        *_fleet_blocks(details["fleet"]),
+        *_trend_blocks(details["history"]),
+        *_run_blocks(details["runs"]),
+    ]
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count or 'no'} {noun}{'s' * (count != 1)}"
+
+
+def _answer(details: Facts, steps: Sequence[Facts]) -> str:
+    boards = {run["board_id"] for run in details["runs"]}
+    odd = sorted({row["board_id"] for row in details["fleet"] if row["odd"]})
+    answer = f"{_counted(len(details['runs']), 'run')} of {_counted(len(boards), 'board')}"
+    answer += f", with {_counted(len(steps), 'step')}."
+    return f"{answer} The odd one out: {', '.join(odd)}." if odd else answer
+
+
+def _step_blocks(steps: Sequence[Facts]) -> List[Block]:
+    lines = [
+        f"{step['started']}, run {step['run']} on {step['board_id']}: {series_text(step)} "
+        f"{step['metric']} {change_text(step['ratio'])}. {changes_text(step['changes'])}"
+        for step in sorted(steps, key=lambda step: step["started"], reverse=True)
+    ]
+    return [Heading("Steps, newest first"), Text("\n".join(lines))] if lines else []
+
+
+def _fleet_blocks(fleet: Sequence[Facts]) -> List[Block]:
+    if not fleet:
+        return []
+    rows = [
+        [
+            f"{series_text(row)} {row['metric']}",
+            row["board_id"],
+            quantity(row["metric"], row["value"]),
+            change_text(row["ratio"]) + ", odd" * row["odd"],
+        ]
+        for row in fleet
+    ]
+    notes = {
+        f"{row['board_id']}, against a typical board. {changes_text(row['changes'])}": None
+        for row in fleet
+        if row["changes"]
+    }
+    table = Table(["figure", "board", "lately", "against its kind"], rows)
+    return [Heading("Fleet"), table, *([Text("\n".join(notes))] if notes else [])]
+
+
+def _trend_blocks(history: Sequence[Facts]) -> List[Block]:
+    blocks: List[Block] = []
+    for board, name in dict.fromkeys((each["board_id"], series_text(each)) for each in history):
+        own = [each for each in history if (each["board_id"], series_text(each)) == (board, name)]
+        header = ["figure", "runs", "first", "latest", "lately"]
+        blocks += [Heading(f"{name} on {board}"), Table(header, [_trend(each) for each in own])]
+    return blocks
+
+
+def _trend(series: Facts) -> List[str]:
+    values = [point["value"] for point in series["points"]]
+    recent = values[-_TREND_RUNS:]
+    lowest = min(recent)
+    span = max(max(recent) - lowest, _LEAST_TREND_RANGE * lowest)
+    top = len(_TREND_MARKS) - 1
+    marks = "".join(_TREND_MARKS[round(top * (value - lowest) / span)] for value in recent)
+    ends = [quantity(series["metric"], value) for value in (values[0], values[-1])]
+    return [series["metric"], str(len(values)), *ends, marks]
+
+
+def _run_blocks(runs: Sequence[Facts]) -> List[Block]:
+    header = ["run", "started", "board_id", "verdict"]
+    latest = sorted(runs, key=lambda run: run["started"], reverse=True)[:_LISTED_RUNS]
+    rows = [[run[column] for column in header] for run in latest]
+    return [Heading("Latest runs"), Table(["run", "started", "board", "verdict"], rows)]
+
+
+def _baseline_blocks(baselines: Sequence[Facts]) -> List[Block]:
+    blocks: List[Block] = []
+    for board, name in dict.fromkeys((each["board_id"], series_text(each)) for each in baselines):
+        own = [each for each in baselines if (each["board_id"], series_text(each)) == (board, name)]
+        rows = [
+            [
+                each["metric"],
+                quantity(each["metric"], each["value"]),
+                each["kind"],
+                f"{len(each['runs'])}, from {each['runs'][0]}",
+            ]
+            for each in own
+        ]
+        blocks += [Heading(f"{name} on {board}"), Table(["figure", "baseline", "", "runs"], rows)]
+    return blocks or [Text("There is no baseline yet: no measured run is stored.")]

@@ -1,0 +1,134 @@
+"""The part of a report that sums up a log, and the page of one cause."""
+
+from typing import List
+
+from jetbench.causes import Cause
+from jetbench.record import Facts, Record
+from jetbench.report.blocks import Block, Heading, Table, Text
+from jetbench.rules.logs.messages import quote
+
+_PLACEMENT_ROWS = 20
+_TEGRASTATS_ROWS = (
+    ("gpu_load_pct", "GPU load (%)"),
+    ("gpu_clock_mhz", "GPU clock (MHz)"),
+    ("cpu_load_pct", "CPU load (%)"),
+    ("cpu_clock_mhz", "CPU clock (MHz)"),
+    ("ram_used_mib", "RAM used (MiB)"),
+    ("power_mw", "Total power (mW)"),
+    ("max_temp_c", "Hottest sensor (C)"),
+)
+
+
+def log_blocks(record: Record) -> List[Block]:
+    log = record.details.get("log")
+    if not log:
+        return []
+    blocks = _placement(log["placement"]) + _tegrastats(log)
+    if record.command != "explain":  # A watched program may pause, or print nothing of note.
+        return blocks
+    return blocks + _stalls(log["stalls"]) + _verdict(record, log)
+
+
+def cause_blocks(cause: Cause) -> List[Block]:
+    blocks: List[Block] = [
+        Heading(f"{cause.id}: {cause.title}"),
+        Text(f"{cause.explanation}\nUsual severity: {cause.severity}."),
+        Text(f"Fix: {cause.fix}"),
+    ]
+    if cause.wrong_advice:
+        blocks.append(Text(f"Popular but wrong advice: {cause.wrong_advice}"))
+    if cause.leads_to:
+        blocks.append(Text(f"Can lead to: {', '.join(cause.leads_to)}."))
+    return blocks
+
+
+def _verdict(record: Record, log: Facts) -> List[Block]:
+    if record.silenced or any(found.severity != "harmless" for found in record.findings):
+        return []
+    lines = "1 line" if log["lines"] == 1 else f"{log['lines']} lines"
+    failure = log["signs"].get("any-failure/hint")
+    if failure:
+        return [
+            Text(
+                f"Nothing recognised in {lines} explains this error. {quote([failure])}\n"
+                "To check the set-up, run this on the machine itself:\n    jetbench doctor"
+            )
+        ]
+    if record.findings or log["tensorflow_lines"] or log["placement"] or "tegrastats" in log:
+        opening = f"No known problem shows in {lines}."
+    else:
+        opening = (
+            f"Nothing recognised in {lines}."
+            if log["lines"]
+            else "Nothing recognised: the log is empty."
+        )
+    return [
+        Text(
+            f"{opening} Some causes, above all of slow loading, leave no trace in a log. "
+            "To look for those, run this on the machine itself:\n    jetbench doctor"
+        )
+    ]
+
+
+def _placement(rows: List[Facts]) -> List[Block]:
+    if not rows:
+        return []
+    totals = [
+        f"{sum(row['runs'] + row['nodes'] for row in rows if row['device'] == device)} on {device}"
+        for device in sorted({row["device"] for row in rows})
+    ]
+    cells = [[row["op"], row["device"], str(row["runs"]), str(row["nodes"])] for row in rows]
+    summary = f"Ops placed: {', '.join(totals)}."
+    if len(cells) > _PLACEMENT_ROWS:
+        summary += (
+            f" These are the commonest {_PLACEMENT_ROWS} of {len(cells)} rows; --json has all."
+        )
+    return [
+        Heading("Device placement"),
+        Text(summary),
+        Table(["Op", "Device", "Eager runs", "Graph nodes"], cells[:_PLACEMENT_ROWS]),
+    ]
+
+
+def _stalls(stalls: List[Facts]) -> List[Block]:
+    if not stalls:
+        return []
+    rows = [
+        [
+            f"{stall['seconds']:.1f} s",
+            f"{stall['before'][0]} to {stall['after'][0]}",
+            _message(stall["before"][1]),
+        ]
+        for stall in stalls
+    ]
+    return [
+        Heading("Stalls between timestamps"),
+        Table(["Wait", "Lines", "Last message before it"], rows),
+    ]
+
+
+def _message(line: str) -> str:
+    return line.split("] ", 1)[-1][:60]
+
+
+def _tegrastats(log: Facts) -> List[Block]:
+    if "tegrastats" not in log:
+        return []
+    figures = log["tegrastats"]["figures"]
+    rows = [
+        [
+            label,
+            *(f"{figures[name][key]:.1f}" for key in ("mean", "min", "max")),
+            str(figures[name]["samples"]),
+        ]
+        for name, label in _TEGRASTATS_ROWS
+        if name in figures
+    ]
+    blocks: List[Block] = [
+        Heading("tegrastats"),
+        Table(["", "Mean", "Lowest", "Highest", "Samples"], rows),
+    ]
+    absent = [label for name, label in _TEGRASTATS_ROWS if name not in figures]
+    if absent:
+        blocks.append(Text(f"Not in this log: {', '.join(absent)}. Some figures need sudo."))
+    return blocks

@@ -1,0 +1,1 @@
+"""Rules on what a log held."""

@@ -1,0 +1,56 @@
+"""Explains a failed worker by its own output."""
+
+from typing import Dict, List
+
+from jetbench.causes import catalogue
+from jetbench.logs import read_text
+from jetbench.record import Facts, Finding, Record
+from jetbench.rules.logs.messages import findings_of, messages_shown
+from jetbench.rules.logs.pool import small_pool
+from jetbench.rules.registry import Outcome, rule
+
+# Warnings that do not end a program, but are the reason when it then runs out of memory.
+_SHORTAGES = ("gpu-memory-starved", "nvmap-alloc-failure")
+_KERAS_MISMATCHES = ("keras3-legacy-model", "model-newer-than-runtime", "custom-layer-missing")
+_NUMPY_CRASH = "openblas-illegal-instruction"
+
+
+@rule("failure-messages", ("doctor", "load-time", "infer", "inspect", "tune"))
+def failures_are_explained(record: Record) -> Outcome:
+    """If TensorFlow failed, its output is searched for a known cause."""
+    outputs = [record.stack.get("failure_output")] + [
+        result.details.get("output") for result in record.results if result.status == "failed"
+    ]
+    # Variants of one model fail alike, and one copy of the evidence is enough.
+    found: Dict[str, Finding] = {}
+    for output in filter(None, outputs):
+        for cause in _what_ended(read_text(output), record.board):
+            found.setdefault(cause.id, cause)
+    # Keras words these alike. model/failures.py tells them apart by what the worker saw.
+    if any(result.details.get("keras_versions", {}).get("saved") for result in record.results):
+        found = {key: cause for key, cause in found.items() if key not in _KERAS_MISMATCHES}
+    if record.stack.get("numpy", {}).get("version") not in (None, "1.19.5"):
+        found.pop(_NUMPY_CRASH, None)
+    return [
+        cause._replace(evidence=f"From the output of the process that failed. {cause.evidence}")
+        for cause in found.values()
+    ]
+
+
+def causes_of_failure(output: str) -> List[str]:
+    """Their ids, for a failure that is no finding in itself."""
+    return [found.id for found in _what_ended(read_text(output), {})]
+
+
+def _what_ended(log: Facts, board: Facts) -> List[Finding]:
+    """Leaves out what a process survives, such as the start-up lines of a machine with no GPU."""
+    messages = messages_shown(log, board)
+    fatal = findings_of([message for message in messages if message.kind == "fatal"], log, board)
+    shortages = findings_of(
+        [message for message in messages if message.topic in _SHORTAGES], log, board
+    )
+    return fatal + [
+        shortage
+        for shortage in small_pool(log) + shortages
+        if any(ending.id in catalogue()[shortage.id].leads_to for ending in fatal)
+    ]

@@ -1,0 +1,33 @@
+"""Judges the size of the GPU pool that a log reports."""
+
+from typing import List, Tuple
+
+from jetbench.causes import finding
+from jetbench.record import Facts, Finding
+from jetbench.rules.logs.messages import numbered
+
+_SMALL_MIB = 1000  # cuDNN's workspaces alone can take several hundred.
+_SMALL_SHARE = 0.25
+
+
+def small_pool(log: Facts) -> List[Finding]:
+    pools = _values(log, "gpu-created/hint", 1) + _values(log, "pool-bytes/hint", 1 / 2**20)
+    if not pools:
+        return []
+    pool_mib, lines = min(pools)
+    total_mib = min(_values(log, "gpu-size-gib/hint", 1024), default=(0.0, []))[0]
+    if pool_mib >= max(_SMALL_MIB, total_mib * _SMALL_SHARE):
+        return []
+    of_total = f" of {total_mib:.0f}" if total_mib else ""
+    return [
+        finding(
+            "gpu-memory-starved",
+            f"TensorFlow's pool is only {pool_mib:.0f}{of_total} MiB. Unless the program set that "
+            f"limit, something else held the rest.\n{numbered(lines)}",
+        )
+    ]
+
+
+def _values(log: Facts, message: str, to_mib: float) -> List[Tuple[float, list]]:
+    examples = log["signs"].get(message, {}).get("examples", [])
+    return [(float(example["value"]) * to_mib, example["lines"]) for example in examples]

@@ -1,0 +1,1 @@
+"""Rules on one model: its graph, its start-up and its calls."""

@@ -1,0 +1,146 @@
+"""What the timed calls show."""
+
+import shlex
+from typing import Optional
+
+from jetbench.causes import finding
+from jetbench.record import Record, Result
+from jetbench.record.headlines import figure, headline, headlines
+from jetbench.rules.registry import CannotCheck, Outcome, rule
+
+_INFER = ("infer",)
+_COSTLY_PREDICT_RATIO = 2.0
+_DRIFT_PCT = 15  # Well beyond the few percent by which a busy machine wanders.
+_GROWTH_MIB = 16  # Allocators settle within a few MiB.
+_DROPPED_PCT = 5
+
+
+def predict_beside(record: Record, result: Optional[Result]) -> Optional[Result]:
+    """predict() at the same batch size, if it costs far more than the model."""
+    for other in record.results:
+        if result and (other.variant, other.batch) == ("predict", result.batch):
+            ratio = figure(other, "latency_p50_ms") / figure(result, "latency_p50_ms")
+            return other if ratio >= _COSTLY_PREDICT_RATIO else None
+    return None
+
+
+@rule("predict-in-loop", _INFER)
+def predict_costs_little(record: Record) -> Outcome:
+    """Keras's predict() takes less than twice as long as the model itself."""
+    result = headline(record)
+    predict = predict_beside(record, result)
+    if not (result and predict):
+        return None
+    slow, fast = figure(predict, "latency_p50_ms"), figure(result, "latency_p50_ms")
+    inputs = result.details["inputs"]
+    specs = ", ".join(f"tf.TensorSpec({each['declared']}, tf.{each['dtype']})" for each in inputs)
+    each_name = ["x"] if len(inputs) == 1 else [f"x{n}" for n in range(len(inputs))]
+    names = ", ".join(each_name)
+    packed = names if len(inputs) == 1 else f"[{names}]"
+    if "input_keys" in result.details:
+        pairs = zip(result.details["input_keys"], each_name)
+        packed = "{" + ", ".join(f"{key!r}: {name}" for key, name in pairs) + "}"
+    return finding(
+        "predict-in-loop",
+        f"model.predict() takes {slow:.1f} ms a call, and the same model in one tf.function "
+        f"{fast:.2f} ms: {slow / fast:.0f} times less.",
+        severity="warning",  # Whether the user's own program calls predict() is not known here.
+        cost_s=slow - fast,
+        fix="If your program calls predict() for each frame, define this once and call it:\n"
+        f"    @tf.function(input_signature=[{specs}])\n"
+        f"    def infer({names}):\n"
+        f"        return model({packed}, training=False)",
+    )
+
+
+@rule("input-shape-guessed", ("load-time", "tune"))
+def shapes_are_known(record: Record) -> Outcome:
+    """No input size had to be guessed."""
+    result = headline(record)
+    guessed = (
+        [each for each in result.details.get("inputs", []) if each["guessed"]] if result else []
+    )
+    if not guessed:
+        return None
+    used = ", ".join(f"{each['name']} as {each['shape']}" for each in guessed)
+    options = " ".join(
+        "--shape " + shlex.quote(f"{each['name']}={','.join(map(str, each['shape']))}")
+        for each in guessed
+    )
+    return finding(
+        "input-shape-guessed",
+        f"The model leaves sizes open, and was given {used}.",
+        fix=f"Give real inputs with --input, or put the real sizes in:\n    {options}",
+    )
+
+
+@rule("latency-drift", _INFER)
+def latency_holds(record: Record) -> Outcome:
+    """In a long run, the last calls are as quick as the first."""
+    for result in headlines(record):
+        windows = [window["latency_p50_ms"] for window in result.details.get("over_time", [])]
+        quarter = len(windows) // 4
+        drift_pct = _least(result, "latency_drift_pct")
+        if drift_pct >= _DRIFT_PCT and min(windows[-quarter:]) > max(windows[:quarter]):
+            evidence = f"Calls in the last quarter of the run were {drift_pct:.0f}% slower."
+            return finding("latency-drift", evidence)
+    return None
+
+
+@rule("memory-growth", _INFER)
+def memory_holds(record: Record) -> Outcome:
+    """In a long run, memory does not keep growing."""
+    for result in headlines(record):
+        sizes = [window["rss_mib"] for window in result.details.get("over_time", [])]
+        growth_mib = _least(result, "rss_growth_mib")
+        if growth_mib >= _GROWTH_MIB:
+            # A leak grows in every part of the run; a cache fills once.
+            marks = [sizes[(len(sizes) - 1) * part // 3] for part in range(4)]
+            if all(later - sooner > growth_mib / 10 for sooner, later in zip(marks, marks[1:])):
+                calls = result.details["calls_per_process"]
+                return finding("memory-growth", f"It grew {growth_mib:.0f} MiB in {calls} calls.")
+    return None
+
+
+def _least(result: Result, metric: str) -> float:
+    """The lowest figure that any process gave, so that one disturbed process raises no alarm."""
+    if metric not in result.metrics:
+        return float("nan")
+    return float(min(trial[metric] for trial in result.details["trials"]))
+
+
+@rule("frames-dropped", _INFER)
+def keeps_up(record: Record) -> Outcome:
+    """At a fixed frame rate, nearly every frame is processed."""
+    for result in headlines(record):
+        dropped_pct = figure(result, "dropped_frames_pct")
+        if dropped_pct >= _DROPPED_PCT:
+            fps = record.details["method"]["fps"]
+            return finding(
+                "frames-dropped",
+                f"{dropped_pct:.0f}% of frames were dropped: one comes every {1000 / fps:.1f} ms, "
+                f"and a call takes {figure(result, 'latency_p50_ms'):.1f} ms.",
+            )
+    return None
+
+
+@rule("tflite-cpu-only", (*_INFER, "inspect"))
+def runtime_can_use_the_gpu(record: Record) -> Outcome:
+    """On a Jetson, the model is in a form that can use the GPU."""
+    if record.details["model"]["format"] == "tflite":
+        return finding("tflite-cpu-only", "This is a TFLite file, so it runs on the CPU.")
+    return None
+
+
+@rule("placement", _INFER)
+def placement_was_traced(record: Record) -> Outcome:
+    """A traced run shows on which device each op ran."""
+    result = headline(record)
+    if result is None:
+        return None
+    if "trace" not in result.details:
+        raise CannotCheck(result.details.get("trace_error", "the ops were not traced"))
+    if result.device != "gpu":
+        raise CannotCheck("no GPU was in use, so the trace cannot show which ops would leave it")
+    on_gpu = sum(op["count"] for op in result.details["trace"]["ops"] if op["device"] == "gpu")
+    return f"{on_gpu} ops ran on the GPU"

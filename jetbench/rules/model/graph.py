@@ -1,0 +1,178 @@
+"""What a model's graph and its trace show: the ops that will hurt on a GPU."""
+
+import re
+from typing import List, Optional
+
+from jetbench.causes import catalogue, finding
+from jetbench.record import Facts, Record
+from jetbench.record.headlines import headline
+from jetbench.rules.registry import CannotCheck, Outcome, rule
+
+_WITH_A_GRAPH = ("inspect", "infer")
+# Ops whose work grows faster than their data, or that sweep a whole feature map.
+_HEAVY = re.compile(
+    r".*(MatMul|Conv[23]?D?(Backprop|$)|Conv2d|Einsum|Pool|FFT|FusedBatchNorm|Dilation2D|LRN).*"
+    r"|Resize.*|CropAndResize|ExtractImagePatches|Matrix(Inverse|Solve.*)|Cholesky|Svd|Qr"
+)
+# On the CPU by design: plumbing, state, input pipelines, and suppression, which is quicker there.
+_BELONGS_ON_THE_CPU = re.compile(
+    r".*(Placeholder|Const|Identity|Assert|Print|Save|Restore|Variable|Table|Dataset|Iterator"
+    r"|Summary|TensorList|TensorArray|NonMaxSuppression|Shape|Switch|Merge|Enter|Exit).*"
+)
+_REAL_WORK_DTYPES = {"float16", "bfloat16", "float32", "float64", "complex64", "complex128"}
+_PER_CLASS_NODES = 10  # A combined suppression is one node; one for each class gives 80 on COCO.
+_MANY_POSTPROCESSING_NODES = 1000
+_COSTLY_POSTPROCESSING_SHARE = 0.4
+_SMALL_REGISTER_FILES = ("5.3", "6.2")
+_NAMED_NODES = 5
+
+
+def _graph(record: Record) -> Optional[Facts]:
+    result = headline(record)
+    return (result.details if result else record.details).get("graph")
+
+
+def _listed(groups: List[Facts]) -> str:
+    lines = []
+    for group in groups:
+        more = group["count"] - _NAMED_NODES
+        kind = f"{group['op']} on {', '.join(group['dtypes'])}" if group["dtypes"] else group["op"]
+        lines += [f"    {name} ({kind})" for name in group["nodes"][:_NAMED_NODES]]
+        lines += [f"    and {more} more"] if more > 0 else []
+    return "\n".join(lines)
+
+
+def _heavy(groups: List[Facts]) -> List[Facts]:
+    return [group for group in groups if _HEAVY.fullmatch(group["op"])]
+
+
+@rule("op-without-gpu-kernel", _WITH_A_GRAPH)
+def ops_have_gpu_kernels(record: Record) -> Outcome:
+    """Each op that does real work has a GPU kernel for its data type."""
+    graph = _graph(record)
+    if graph is None:
+        if record.command == "inspect":
+            raise CannotCheck("no TensorFlow graph was read from this model")
+        return None
+    if "cpu_only" not in graph:
+        raise CannotCheck("this TensorFlow is a CPU-only build, so it lists no GPU kernels")
+    heavy = _heavy(graph["cpu_only"])
+    if heavy:
+        evidence = f"These will run on the CPU, whatever tf.device says:\n{_listed(heavy)}"
+        return finding("op-without-gpu-kernel", evidence, fix=_mend(heavy[0]))
+    light = [
+        group
+        for group in graph["cpu_only"]
+        if not _BELONGS_ON_THE_CPU.fullmatch(group["op"])
+        and (_REAL_WORK_DTYPES.intersection(group["dtypes"]) or group["op"].startswith("Decode"))
+    ]
+    if light:
+        return finding(
+            "op-without-gpu-kernel",
+            f"These run on the CPU, and none is heavy in itself:\n{_listed(light)}",
+            fix="Nothing, if they are at the edge of the graph. In the middle, each costs two "
+            "copies and a wait: replace it, or move it out of the model.",
+            severity="info",
+        )
+    return f"all the work among {sum(graph['ops'].values())} reachable ops has a GPU kernel"
+
+
+def _mend(group: Facts) -> str:
+    op, dtype = group["op"], next(iter(group["dtypes"]), "")
+    if "float32" not in group["gpu_dtypes"] or dtype == "float32":
+        return f"{op} has no GPU kernel to cast for. Replace it, or move it out of the model."
+    exact = ", which is exact while all values stay below 2**24" if "int" in dtype else ""
+    if "MatMul" in op:
+        code = "tf.matmul(tf.cast(a, tf.float32), tf.cast(b, tf.float32))"
+        return f"Compute it in float32{exact}:\n    product = tf.cast({code}, tf.{dtype})"
+    return f"Cast its operands to float32{exact}:\n    x = tf.cast(x, tf.float32)"
+
+
+@rule("op-pinned-to-cpu", _WITH_A_GRAPH)
+def heavy_ops_are_not_pinned(record: Record) -> Outcome:
+    """The model does not itself place heavy ops on the CPU."""
+    graph = _graph(record) or {}
+    without_kernel = {(group["op"], *group["dtypes"]) for group in graph.get("cpu_only", [])}
+    pinned = [
+        group
+        for group in _heavy(graph.get("pinned_to_cpu", []))
+        if (group["op"], *group["dtypes"]) not in without_kernel
+    ]
+    return finding("op-pinned-to-cpu", f"These are pinned:\n{_listed(pinned)}") if pinned else None
+
+
+@rule("float64-compute", _WITH_A_GRAPH)
+def heavy_ops_are_not_float64(record: Record) -> Outcome:
+    """No heavy op computes in float64."""
+    heavy = _heavy((_graph(record) or {}).get("float64", []))
+    return finding("float64-compute", f"These are heavy:\n{_listed(heavy)}") if heavy else None
+
+
+@rule("rnn-not-cudnn", _WITH_A_GRAPH)
+def rnns_are_fused(record: Record) -> Outcome:
+    """Each LSTM and GRU can use cuDNN."""
+    layers = (_graph(record) or {}).get("stepwise_rnns", [])[:_NAMED_NODES]
+    if not layers:
+        return None
+    evidence = "\n".join(f"{each['layer']} runs step by step: {each['why']}." for each in layers)
+    fix = catalogue()["rnn-not-cudnn"].fix
+    if layers[0].get("is_saved"):
+        fix += "\nKeras 3 also saves any RNN this way where it sees no GPU: export it on the board."
+    return finding("rnn-not-cudnn", evidence, fix=fix)
+
+
+@rule("nms-postprocessing", _WITH_A_GRAPH)
+def postprocessing_is_light(record: Record) -> Outcome:
+    """A detector's post-processing does not outweigh its network."""
+    result, graph = headline(record), _graph(record)
+    suppressions = (
+        sum(n for op, n in graph["ops"].items() if "MaxSuppression" in op) if graph else 0
+    )
+    if not (graph and suppressions):
+        return None
+    trace = result.details.get("trace") if result else None
+    if trace:
+        share = trace["postprocessing_ms"] / (sum(op["ms"] for op in trace["ops"]) or 1)
+        evidence = f"Post-processing took {share:.0%} of the time that ops took."
+        costly = share >= _COSTLY_POSTPROCESSING_SHARE
+        return finding("nms-postprocessing", evidence) if costly else evidence
+    nodes = graph["postprocessing_nodes"]
+    if suppressions < _PER_CLASS_NODES and nodes < _MANY_POSTPROCESSING_NODES:
+        return None
+    under = f", and {nodes} nodes under a post-processor" if nodes else ""
+    evidence = f"The graph has {suppressions} NonMaxSuppression nodes{under}."
+    return finding("nms-postprocessing", f"{evidence} `jetbench infer` measures their cost.")
+
+
+@rule("tftrt-runtime-build", _WITH_A_GRAPH)
+def engines_are_built(record: Record) -> Outcome:
+    """Each TF-TRT node has its engine saved with the model."""
+    names = (_graph(record) or {}).get("unbuilt_trt_engines", [])
+    if not names:
+        return None
+    listed = "\n".join(f"    {name}" for name in names[:_NAMED_NODES])
+    return finding("tftrt-runtime-build", f"{len(names)} nodes have no saved engine:\n{listed}")
+
+
+@rule("op-not-registered", ("inspect",))
+def ops_are_known(record: Record) -> Outcome:
+    """This TensorFlow knows each op that the model reaches."""
+    unknown = (_graph(record) or {}).get("unknown_ops", [])
+    if not unknown:
+        return None
+    cause = "tftrt-not-built" if all("TRT" in op for op in unknown) else "op-not-registered"
+    return finding(cause, f"This TensorFlow does not know {', '.join(unknown)}.")
+
+
+@rule("launch-too-many-resources", ("inspect",))
+def kernels_fit_this_gpu(record: Record) -> Outcome:
+    """The model has no op that is known not to launch on this GPU."""
+    resizes = (_graph(record) or {}).get("ops", {}).get("ResizeBilinear")
+    if not resizes or record.board.get("compute_capability") not in _SMALL_REGISTER_FILES:
+        return None
+    return finding(
+        "launch-too-many-resources",
+        f"The graph has {resizes} ResizeBilinear nodes. Some TensorFlow builds cannot launch that "
+        "kernel on this GPU; `jetbench infer` shows whether yours can.",
+        severity="info",
+    )

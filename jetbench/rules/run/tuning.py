@@ -1,0 +1,57 @@
+"""What stood between tuning and a better result."""
+
+from jetbench.causes import finding
+from jetbench.record import Record
+from jetbench.record.headlines import figure
+from jetbench.rules.registry import Outcome, rule
+
+_TUNE = ("tune",)
+_WORTH_ANOTHER_RUN = 1.2  # One screening process is too noisy to show less.
+
+
+def _winner(record: Record) -> bool:
+    return "winner" in record.details.get("tuning", {})
+
+
+@rule("no-gpu-candidate", _TUNE)
+def the_gpu_took_part(record: Record) -> Outcome:
+    """On a Jetson, at least one candidate ran on the GPU."""
+    if not (_winner(record) and record.board.get("is_jetson")):
+        return None
+    if any(result.device == "gpu" and result.metrics for result in record.results):
+        return "a candidate ran on the GPU"
+    return finding("no-gpu-candidate", "Every figure here is for the CPU.")
+
+
+@rule("accuracy-unproven", _TUNE)
+def inputs_can_prove_a_candidate(record: Record) -> Outcome:
+    """The original's outputs respond to the inputs that candidates are checked on."""
+    doubt = record.details.get("tuning", {}).get("doubt")
+    return doubt and finding("accuracy-unproven", f"No candidate was tried, since {doubt}.")
+
+
+@rule("reduced-precision-held-back", _TUNE)
+def nothing_faster_was_held_back(record: Record) -> Outcome:
+    """No candidate lost only for want of real inputs."""
+    if not _winner(record):
+        return None
+    bar = _WORTH_ANOTHER_RUN * figure(record.results[0], "speedup")
+    for result in record.results:
+        if result.details.get("held_back") and figure(result, "speedup") >= bar:
+            evidence = (
+                f"{result.variant} screened at {figure(result, 'speedup'):.1f} times the baseline."
+            )
+            return finding("reduced-precision-held-back", evidence)
+    return None
+
+
+@rule("tflite-cpu-only", _TUNE)
+def the_winner_can_use_the_gpu(record: Record) -> Outcome:
+    """The winner is not TFLite, which leaves the GPU idle."""
+    if not _winner(record) or record.results[0].details["runtime"] != "tflite":
+        return None
+    return finding(
+        "tflite-cpu-only",
+        "The winner is a TFLite model, so it runs on the CPU.",
+        fix="Nothing, unless your program needs those cores. Then tune again with --device gpu.",
+    )

@@ -1,0 +1,1 @@
+"""Reads what an interpreter has installed, from the files alone."""
