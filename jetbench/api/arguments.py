@@ -1,15 +1,14 @@
 """Arguments that many of the functions take."""
 
 import os
-from typing import Collection, Optional, Union
+from typing import Collection, Optional
 
 from jetbench.board.opening import open_root
 from jetbench.board.root import Root
 from jetbench.causes import catalogue
 from jetbench.errors import InputError
-from jetbench.rules.engine import require_known, rules_for
-
-Path = Union[str, "os.PathLike[str]"]
+from jetbench.record.files import Path
+from jetbench.rules.engine import all_rules, require_known
 
 
 def path_text(path: Optional[Path]) -> Optional[str]:
@@ -18,7 +17,7 @@ def path_text(path: Optional[Path]) -> Optional[str]:
 
 def require_findings(ids: Collection[str]) -> None:
     """A finding's id, or a check's: two checks look for no cause of their own."""
-    require_known(ids, {*catalogue(), *(rule.id for rule in rules_for("run"))}, "finding")
+    require_known(ids, {*catalogue(), *(rule.id for rule in all_rules())}, "finding")
 
 
 def measurable_root(path: Optional[Path]) -> Root:

@@ -3,16 +3,17 @@
 import os
 from typing import Any, Dict, Mapping, Optional
 
-from jetbench.api.arguments import Path, path_text
-from jetbench.api.context import context_of
+from jetbench.api.arguments import path_text
+from jetbench.api.bench import bench_of
 from jetbench.compare.live import Side, compare_live
 from jetbench.compare.question import DEFAULT_THRESHOLD_PCT, Question
 from jetbench.compare.saved import Saved, compare_saved
 from jetbench.errors import InputError
 from jetbench.measure.settings import Settings
-from jetbench.models import recognise
 from jetbench.record import Record
+from jetbench.record.files import Path
 from jetbench.record.reading import read_record
+from jetbench.runtimes.catalogue import recognise
 from jetbench.stack import find_python
 
 
@@ -47,12 +48,13 @@ def compare(
     if saved:
         _refuse_measuring({**per_side, **options})
         return compare_saved(saved[0], saved[1], question)
-    context = context_of(**options)
+    bench = bench_of(**options)
     sides = [
-        Side(model, find_python(path_text(python)) if python else context.python, _checked(env))
+        Side(model, find_python(path_text(python)) if python else bench.python, _checked(env))
         for model, python, env in zip(models, (python_a, python_b), (env_a, env_b))
     ]
-    return compare_live(sides[0], sides[1], question, context)
+    bench.python = sides[1].python  # Where telemetry looks for its libraries.
+    return compare_live(sides[0], sides[1], question, bench)
 
 
 def _is_record(path: str) -> bool:

@@ -3,10 +3,12 @@
 import os
 from typing import Collection, Optional
 
-from jetbench.api.arguments import Path, path_text, require_findings
+from jetbench.api.arguments import path_text, require_findings
 from jetbench.board import read_board
 from jetbench.board.opening import open_root
 from jetbench.record import Record
+from jetbench.record.contents import Holds
+from jetbench.record.files import Path
 from jetbench.rules.engine import judge, require_known, rules_for
 from jetbench.stack import find_python, read_stack
 
@@ -20,7 +22,7 @@ def doctor(
     silence: Collection[str] = (),
 ) -> Record:
     """Check the board and the TensorFlow stack."""
-    require_known(only, {rule.id for rule in rules_for("doctor")}, "check")
+    require_known(only, {rule.id for rule in rules_for(Holds.CHECKUP)}, "check")
     require_findings(silence)
     board_root = open_root(path_text(root))
     board = read_board(board_root)  # First, while no probe takes memory.

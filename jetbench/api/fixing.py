@@ -4,8 +4,8 @@ import contextlib
 import os
 from typing import Any, Callable, Collection, List, Optional
 
-from jetbench.api.arguments import Path, path_text, require_findings
-from jetbench.api.context import context_of
+from jetbench.api.arguments import path_text, require_findings
+from jetbench.api.bench import bench_of
 from jetbench.board.opening import open_root
 from jetbench.board.root import LiveRoot
 from jetbench.causes import finding
@@ -18,10 +18,11 @@ from jetbench.fix.plan import FIXES, checked_wheel, examine, plan, users_python
 from jetbench.fix.privileges import as_user, may_be_root, root_with_user_packages
 from jetbench.fix.step import Step
 from jetbench.measure.observer import Observer
-from jetbench.models import recognise
 from jetbench.record import Record
+from jetbench.record.files import Path
+from jetbench.record.types.details import PlannedStep
 from jetbench.rules.engine import require_known
-from jetbench.stack import read_stack
+from jetbench.runtimes.catalogue import recognise
 from jetbench.tune.power_modes import sweep_power_modes
 
 
@@ -51,7 +52,7 @@ def fix_machine(
         wheel_path = None if wheel is None else checked_wheel(os.fspath(wheel))
         model = None if measure is None else recognise(os.fspath(measure))
         interpreter = users_python(path_text(python), board_root)
-        context = context_of(interpreter, observer=observer, **settings) if model else None
+        bench = bench_of(interpreter, observer=observer, **settings) if model else None
         if apply and may_be_root() and pending_notice():
             undo_unfinished()  # A plan made on a half-changed machine would be wrong.
         record = examine(interpreter, board_root, silence)
@@ -70,11 +71,13 @@ def fix_machine(
 
         with contextlib.ExitStack() as held:
             gains = None
-            if context and model:
+            if bench and model:
                 metrics = {metric_of(step.id) for step in steps if step.change}
-                bench = held.enter_context(context.bench())
-                gains = Gains(bench, model, context.settings, "latency_p50_ms" in metrics)
-                gains.measure("before", record.stack)
+                bench.settings = bench.settings._replace(timed_calls="latency_p50_ms" in metrics)
+                bench.stack = record.stack
+                held.enter_context(bench.sampling())
+                gains = Gains(bench, model)
+                gains.measure(None)
             return _applied(steps, gains, interpreter, silence, observer or Observer())
 
 
@@ -98,8 +101,8 @@ def tune_power_modes(model: Path, max_latency_ms: Optional[float] = None, **opti
     with as_user():
         options["python"] = users_python(path_text(options.get("python")), LiveRoot())
     with root_with_user_packages():
-        context = context_of(**options)
-        return sweep_power_modes(context, recognise(os.fspath(model)), max_latency_ms)
+        bench = bench_of(**options)
+        return sweep_power_modes(bench, recognise(os.fspath(model)), max_latency_ms)
 
 
 def _applied(
@@ -114,7 +117,7 @@ def _applied(
 
     def measure(step: Step) -> None:
         if gains and metric_of(step.id):
-            gains.measure(step.id, read_stack(python, LiveRoot(), quick=True))
+            gains.measure(step.id)
 
     outcomes = apply_steps(steps, announce, measure)
     record = _describe(examine(python, LiveRoot(), silence), "applied", outcomes)
@@ -122,14 +125,14 @@ def _applied(
     if failures:
         record.findings.insert(0, finding("fix-failed", "\n".join(failures)))
     if gains:
-        record.results, record.details["gains"] = gains.results(), gains.gains()
+        record.results, record.details["gains"] = gains.results, gains.gains
     return record
 
 
-def _describe(record: Record, outcome: str, steps: List[Any]) -> Record:
+def _describe(record: Record, outcome: str, steps: List[PlannedStep]) -> Record:
     live = record.stack.get("live", True)
     in_force = [entry.id for entry in read_entries()] if live else []
     record.details["plan"] = steps
     facts = record.details.setdefault("fix", {})
-    facts.update(outcome=outcome, in_force=in_force, undo=sudo_fix("--undo"))
+    facts.update({"outcome": outcome, "in_force": in_force, "undo": sudo_fix("--undo")})
     return record

@@ -3,38 +3,39 @@
 import os
 from typing import Any, Collection, Optional, Sequence
 
-from jetbench.api.arguments import Path, measurable_root, path_text, require_findings
-from jetbench.api.context import context_of
+from jetbench.api.arguments import measurable_root, path_text, require_findings
+from jetbench.api.bench import bench_of
 from jetbench.board import read_board
 from jetbench.errors import InputError
-from jetbench.measure.context import Context
+from jetbench.measure.bench import Bench
 from jetbench.measure.inspection import inspect_model
-from jetbench.measure.timing import time_model
+from jetbench.measure.timing import Timing
 from jetbench.measure.watching import python_of, watch_program
-from jetbench.models import recognise
 from jetbench.record import Record
+from jetbench.record.files import Path
 from jetbench.rules.bottleneck import add_bottleneck
 from jetbench.rules.engine import judge
+from jetbench.runtimes.catalogue import recognise
 from jetbench.stack import find_python, read_stack
 
 
 def load_time(model: Path, **options: Any) -> Record:
     """Time import, device start-up, load and first call over fresh processes."""
-    return _measured("load-time", model, context_of(**options))
+    return _measured("load-time", model, bench_of(**options, timed_calls=False))
 
 
 def infer(model: Path, **options: Any) -> Record:
     """Time start-up and then inference over fresh processes, and name what limits it."""
-    return add_bottleneck(_measured("infer", model, context_of(**options)))
+    return add_bottleneck(_measured("infer", model, bench_of(**options)))
 
 
 def inspect(model: Path, **options: Any) -> Record:
     """List a model's signatures, and predict which ops will not run well on a GPU."""
-    context = context_of(**options)
+    bench = bench_of(**options)
     model_file = recognise(os.fspath(model))
-    record = context.new_record("inspect", model_file)
-    inspect_model(record, model_file, context)
-    return judge(record, silence=context.silence)
+    record = bench.new_record("inspect", model_file)
+    inspect_model(record, model_file, bench)
+    return bench.judge(record)
 
 
 def watch(
@@ -69,13 +70,18 @@ def watch(
     return add_bottleneck(judge(record, silence=silence))
 
 
-def _measured(command: str, path: Path, context: Context) -> Record:
+def _measured(command: str, path: Path, bench: Bench) -> Record:
+    """Ctrl-C keeps the trials that have ended."""
     model = recognise(os.fspath(path))
-    record = context.new_record(command, model)
-
-    def provisional() -> None:
-        context.observer.provisional(judge(record, silence=context.silence))
-
-    with context.bench() as bench:
-        time_model(bench, record, model, context.settings, command != "load-time", provisional)
-    return judge(record, silence=context.silence)
+    record = bench.new_record(command, model)
+    with bench.sampling():
+        timing = Timing(bench, model, bench.settings)
+        if bench.settings.timed_calls:
+            bench.measure_idle_power()
+        record.details["method"] = bench.method(bench.settings)
+        try:
+            timing.run(provisional=record)
+        except KeyboardInterrupt:
+            record.details["interrupted"] = True
+        record.results, record.details["telemetry"] = timing.results(), bench.monitor.describe()
+    return bench.judge(record)

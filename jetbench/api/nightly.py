@@ -3,8 +3,8 @@
 import os
 from typing import Any, Collection, NamedTuple, Optional, Sequence, Tuple
 
-from jetbench.api.arguments import Path, path_text
-from jetbench.api.context import context_of
+from jetbench.api.arguments import path_text
+from jetbench.api.bench import bench_of
 from jetbench.errors import InputError
 from jetbench.history.baselines import choose_baseline, describe_baselines
 from jetbench.history.exchange import export_runs, read_runs
@@ -12,11 +12,13 @@ from jetbench.history.fleet import FLEET_COLUMNS, fleet
 from jetbench.history.frames import figures_frame, latest_runs
 from jetbench.history.store import Store, open_store, store_path
 from jetbench.history.trends import STEP_COLUMNS, trends
-from jetbench.measure.context import Context
+from jetbench.measure.bench import Bench
 from jetbench.measure.observer import Observer
-from jetbench.models import recognise
 from jetbench.record import Record
+from jetbench.record.files import Path
+from jetbench.record.types.details import Details
 from jetbench.rules.engine import require_known
+from jetbench.runtimes.catalogue import FORMATS, recognise
 from jetbench.suite.config import Suite, read_suite
 from jetbench.suite.measuring import BUILT_IN
 from jetbench.suite.model_config import SuiteModel, name_of
@@ -25,7 +27,7 @@ from jetbench.suite.runner import run_suite
 
 USUAL_LAST = 100
 MOST_LAST = 1000  # Finding steps takes time that grows with the square of this.
-_MODEL_ENDINGS = (".h5", ".hdf5", ".keras", ".pb", ".tflite", ".onnx")
+_MODEL_ENDINGS = tuple(ending for each in FORMATS.values() for ending in each.endings)
 
 
 class History(NamedTuple):
@@ -38,9 +40,9 @@ class History(NamedTuple):
 
 def run(config: Optional[Path] = None, **options: Any) -> Record:
     """Run a suite, judge it against its baseline, store it and write its reports."""
-    suite, context = plan_run(config, **options)
+    suite, bench = plan_run(config, **options)
     prepare_reports(suite.reports.items())
-    record = run_suite(suite, context)
+    record = run_suite(suite, bench)
     write_reports(record, suite.reports.items())
     return record
 
@@ -55,21 +57,19 @@ def plan_run(
     silence: Collection[str] = (),
     observer: Optional[Observer] = None,
     **settings: Any,
-) -> Tuple[Suite, Context]:
+) -> Tuple[Suite, Bench]:
     """`settings` are those of `infer`, and override the config's for every model."""
     suite = _suite_of(path_text(config), path_text(model))
     settings.setdefault("telemetry", suite.telemetry)
-    context = context_of(
-        python or suite.python, root, [*silence, *suite.silence], observer, **settings
-    )
-    given = {name: getattr(context.settings, name) for name in settings}
+    bench = bench_of(python or suite.python, root, [*silence, *suite.silence], observer, **settings)
+    given = {name: getattr(bench.settings, name) for name in settings}
     models = [
         each._replace(
             settings=each.settings._replace(**{"runs": each.settings.runs or suite.runs, **given})
         )
         for each in suite.models
     ]
-    return suite._replace(models=models, store=path_text(store) or suite.store), context
+    return suite._replace(models=models, store=path_text(store) or suite.store), bench
 
 
 def _suite_of(config: Optional[str], model: Optional[str]) -> Suite:
@@ -112,8 +112,8 @@ def history_record(
     with open_store(store_path(path_text(store))) as opened:
         _require_stored(opened, board, model)
         frame = figures_frame(opened, board, model, last)
-        details = {"store": opened.path, "runs": latest_runs(opened, board, last)}
-        details.update(history=trends(opened, frame), fleet=fleet(opened, frame))
+        details = Details(store=opened.path, runs=latest_runs(opened, board, last))
+        details["history"], details["fleet"] = trends(opened, frame), fleet(opened, frame)
     return Record("history", details=details)
 
 

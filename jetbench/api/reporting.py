@@ -3,10 +3,9 @@
 import os
 from typing import Iterable, Union
 
-from jetbench.api.arguments import Path
 from jetbench.errors import InputError
 from jetbench.record import Record
-from jetbench.record.files import write_whole
+from jetbench.record.files import Path, write_whole
 from jetbench.record.reading import read_record
 from jetbench.report.html import render_html
 

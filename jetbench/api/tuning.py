@@ -3,10 +3,11 @@
 import os
 from typing import Any
 
-from jetbench.api.arguments import Path, path_text
-from jetbench.api.context import context_of
-from jetbench.models import recognise
+from jetbench.api.arguments import path_text
+from jetbench.api.bench import bench_of
 from jetbench.record import Record
+from jetbench.record.files import Path
+from jetbench.runtimes.catalogue import recognise
 from jetbench.tune.options import DEFAULT_BUDGET_S, TuneOptions
 from jetbench.tune.tuning import run_tuning
 
@@ -16,5 +17,5 @@ def tune_model(model: Path, out: Path, **options: Any) -> Record:
     own = {name: options.pop(name) for name in TuneOptions._fields if name in options}
     own["comparison"] = path_text(own.get("comparison"))
     tuning = TuneOptions(**own).checked()
-    context = context_of(**{"budget_s": DEFAULT_BUDGET_S, **options})
-    return run_tuning(recognise(os.fspath(model)), os.fspath(out), tuning, context)
+    bench = bench_of(**{"budget_s": DEFAULT_BUDGET_S, **options})
+    return run_tuning(recognise(os.fspath(model)), os.fspath(out), tuning, bench)

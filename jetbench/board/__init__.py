@@ -1,15 +1,16 @@
 """The Jetson: identity, power modes, clocks, heat, rails, memory."""
 
-from typing import Any, Callable, Dict
+from typing import Any, Callable, Dict, cast
 
 from jetbench.board import clocks, container, gpu_access, health, memory, power_mode, storage
 from jetbench.board.identity import read_identity
 from jetbench.board.release import read_release
 from jetbench.board.root import Root, Unreadable
-from jetbench.record import Facts
+from jetbench.compat import Json
+from jetbench.record.types.board import Board
 
 # A reader gets the facts above its own. It returns None if the board has no such thing.
-Readers = Dict[str, Callable[[Root, Facts], Any]]
+Readers = Dict[str, Callable[[Root, Board], Any]]
 
 _ANY_MACHINE: Readers = {"memory": memory.read_memory}
 _JETSON: Readers = {
@@ -34,7 +35,7 @@ _JETSON: Readers = {
 }
 
 
-def read_board(root: Root) -> Facts:
+def read_board(root: Root) -> Board:
     """What can be read without root. Why a fact is absent is under `unknown`."""
     in_container = container.in_container(root)
     facts = {**read_identity(root, in_container), "in_container": in_container}
@@ -45,13 +46,13 @@ def read_board(root: Root) -> Facts:
     facts["unknown"] = unknown
     for name, read in {**_ANY_MACHINE, **(_JETSON if facts["is_jetson"] else {})}.items():
         try:
-            facts[name] = read(root, facts)
+            facts[name] = read(root, cast(Board, facts))
         except Unreadable as reason:
             unknown[name] = str(reason)
-    return {name: value for name, value in facts.items() if value is not None}
+    return cast(Board, {name: value for name, value in facts.items() if value is not None})
 
 
-def _why_unidentified(facts: Facts) -> Dict[str, str]:
+def _why_unidentified(facts: Json) -> Dict[str, str]:
     module = "the device tree is missing or names no known module"
     release = "neither /etc/nv_tegra_release nor the nvidia-l4t-core package gives the release"
     if facts["in_container"]:

@@ -1,19 +1,19 @@
 """The limits between which the CPU and GPU clocks may move."""
 
 import re
-from typing import List, Optional
+from typing import List, Optional, cast
 
 from jetbench.board.root import Root, Unreadable
 from jetbench.board.sensors.gpu import gpu_devfreq
-from jetbench.record import Facts
+from jetbench.compat import Json
+from jetbench.record.types.board import Board, Clocks, CpuClock, GpuClock
 
 _CPUS = "/sys/devices/system/cpu"
 _SHOWN_LIMITS = r"[^\n]{0,80}?MinFreq=(\d{1,12}) MaxFreq=(\d{1,12})"
 
 
-def read_clocks(root: Root, facts: Facts) -> Facts:
-    """`cpus` holds the online cores only: an offline one keeps stale limits."""
-    clocks = {"gpu": _gpu_limits(root), "cpus": _cpu_limits(root)}
+def read_clocks(root: Root, board: Board) -> Clocks:
+    clocks: Json = {"gpu": _gpu_limits(root), "cpus": _cpu_limits(root)}
     if not all(clocks.values()):
         shown = parse_show(root.run(["jetson_clocks", "--show"]) or "")
         clocks = {part: limits or shown[part] for part, limits in clocks.items()}
@@ -23,12 +23,12 @@ def read_clocks(root: Root, facts: Facts) -> Facts:
         "cores_online": len(_online_cores(root)) or len(clocks["cpus"] or []),
         "cores_present": len(present_cores(root)),
     }
-    return {name: value for name, value in {**clocks, **counts}.items() if value}
+    return cast(Clocks, {name: value for name, value in {**clocks, **counts}.items() if value})
 
 
-def read_pinned(root: Root, facts: Facts) -> bool:
+def read_pinned(root: Root, board: Board) -> bool:
     """jetson_clocks leaves the governor as it is, and raises each minimum to its maximum."""
-    clocks = facts.get("clocks", {})
+    clocks = board.get("clocks", {})
     gpu, cpus = clocks.get("gpu"), clocks.get("cpus", [])
     if (gpu and gpu["min_hz"] < gpu["max_hz"]) or any(c["min_khz"] < c["max_khz"] for c in cpus):
         return False
@@ -37,7 +37,7 @@ def read_pinned(root: Root, facts: Facts) -> bool:
     raise Unreadable(_why_no_limits("CPU" if gpu else "GPU" if cpus else "CPU and GPU"))
 
 
-def parse_show(text: str) -> Facts:
+def parse_show(text: str) -> Json:
     """The limits in the output of `jetson_clocks --show`."""
     listed = re.search(r"^Online CPUs: *([-\d,]+)", text, re.M)
     online = set(parse_core_list(listed.group(1))) if listed else None
@@ -72,7 +72,7 @@ def _online_cores(root: Root) -> List[int]:
     return listed or [n for n in present_cores(root) if root.read(f"{_CPUS}/cpu{n}/online") != "0"]
 
 
-def _cpu_limits(root: Root) -> List[Facts]:
+def _cpu_limits(root: Root) -> List[CpuClock]:
     cpus = []
     for core in _online_cores(root):
         low, high, top = (
@@ -80,12 +80,13 @@ def _cpu_limits(root: Root) -> List[Facts]:
             for name in ("scaling_min", "scaling_max", "cpuinfo_max")
         )
         if low is not None and high is not None:
-            known_top = {"top_khz": top} if top else {}
-            cpus.append({"core": core, "min_khz": low, "max_khz": high, **known_top})
+            cpus.append(CpuClock(core=core, min_khz=low, max_khz=high))
+            if top:
+                cpus[-1]["top_khz"] = top
     return cpus
 
 
-def _gpu_limits(root: Root) -> Optional[Facts]:
+def _gpu_limits(root: Root) -> Optional[GpuClock]:
     folder = gpu_devfreq(root)
     if folder is None:
         return None
@@ -93,7 +94,8 @@ def _gpu_limits(root: Root) -> Optional[Facts]:
     if low is None or high is None:
         return None
     rates = re.findall(r"\b\d{1,12}\b", root.read(f"{folder}/available_frequencies") or "")
-    return {"min_hz": low, "max_hz": high, **({"top_hz": max(map(int, rates))} if rates else {})}
+    limits = GpuClock(min_hz=low, max_hz=high)
+    return {**limits, "top_hz": max(map(int, rates))} if rates else limits
 
 
 def _why_no_limits(parts: str) -> str:

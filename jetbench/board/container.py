@@ -5,7 +5,8 @@ import re
 from typing import Optional
 
 from jetbench.board.root import Root, Unreadable
-from jetbench.record import Facts
+from jetbench.compat import Json
+from jetbench.record.types.board import Board, Docker
 
 INIT_CGROUP = "/proc/1/cgroup"
 DOCKER_SETTINGS = "/etc/docker/daemon.json"
@@ -19,9 +20,9 @@ def in_container(root: Root) -> bool:
     return bool(CONTAINER_CGROUP.search(root.read(INIT_CGROUP) or ""))
 
 
-def read_docker(root: Root, facts: Facts) -> Optional[Facts]:
+def read_docker(root: Root, board: Board) -> Optional[Docker]:
     has_settings = root.exists(DOCKER_SETTINGS)
-    if facts["in_container"] or not (has_settings or root.exists("/usr/bin/dockerd")):
+    if board["in_container"] or not (has_settings or root.exists("/usr/bin/dockerd")):
         return None
     settings = runtime_settings(
         root.text(DOCKER_SETTINGS) if has_settings or not root.whole else ""
@@ -34,7 +35,7 @@ def read_docker(root: Root, facts: Facts) -> Optional[Facts]:
     }
 
 
-def runtime_settings(daemon_json: str) -> Optional[Facts]:
+def runtime_settings(daemon_json: str) -> Optional[Json]:
     """Only what Docker's settings say of NVIDIA's runtime; None if they are malformed."""
     try:
         settings = json.loads(daemon_json or "{}")
@@ -42,7 +43,7 @@ def runtime_settings(daemon_json: str) -> Optional[Facts]:
         return None
     if not isinstance(settings, dict):
         return None
-    kept: Facts = {}
+    kept: Json = {}
     if isinstance(settings.get("runtimes"), dict) and "nvidia" in settings["runtimes"]:
         kept["runtimes"] = {"nvidia": {}}
     if settings.get("default-runtime") == "nvidia":

@@ -7,7 +7,7 @@ from jetbench.board.clocks import present_cores
 from jetbench.board.memory import meminfo_mib
 from jetbench.board.release import KERNEL, installed_l4t
 from jetbench.board.root import Root
-from jetbench.record import Facts
+from jetbench.compat import Json
 
 _DEVICE_TREES = ("/proc/device-tree", "/sys/firmware/devicetree/base")
 MODEL_FILES = (
@@ -40,7 +40,7 @@ _GPU_FOLDERS = ("/sys/class/devfreq", "/sys/devices", "/sys/devices/platform")
 _LARGEST_ORIN_NX_MIB = 16 * 1024
 
 
-def read_identity(root: Root, in_container: bool) -> Facts:
+def read_identity(root: Root, in_container: bool) -> Json:
     compatible = _first_line(root, *(f"{tree}/compatible" for tree in _DEVICE_TREES))
     model = _first_line(root, *MODEL_FILES)
     named = re.search(r"nvidia,(tegra\d{3})", compatible)

@@ -4,7 +4,7 @@ import re
 from typing import Dict, Optional
 
 from jetbench.board.root import Root, Unreadable
-from jetbench.record import Facts
+from jetbench.record.types.board import Board, Memory, Swap
 
 SWAPS = "/proc/swaps"
 _MEMINFO = "/proc/meminfo"
@@ -17,26 +17,29 @@ def meminfo_mib(root: Root) -> Dict[str, int]:
     return {name: int(kib) // 1024 for name, kib in sizes}
 
 
-def read_memory(root: Root, facts: Facts) -> Facts:
+def read_memory(root: Root, board: Board) -> Memory:
     sizes = meminfo_mib(root)
     if not {"MemTotal", "MemAvailable", "MemFree"} <= set(sizes):
         raise Unreadable(root.why_unreadable(_MEMINFO))
-    memory = {
+    memory: Memory = {
         "total_mib": sizes["MemTotal"],
         "available_mib": sizes["MemAvailable"],
         "free_mib": sizes["MemFree"],
     }
-    limit = _container_limit_mib(root) if facts["in_container"] else None
+    limit = _container_limit_mib(root) if board["in_container"] else None
     if limit is not None and limit < memory["total_mib"]:
         memory["container_limit_mib"] = limit
     return memory
 
 
-def read_swap(root: Root, facts: Facts) -> Facts:
+def read_swap(root: Root, board: Board) -> Swap:
     sizes = meminfo_mib(root)
     if not {"SwapTotal", "SwapFree"} <= set(sizes):
         raise Unreadable(f"{_MEMINFO} gives no swap sizes")
-    swap = {"total_mib": sizes["SwapTotal"], "used_mib": sizes["SwapTotal"] - sizes["SwapFree"]}
+    swap: Swap = {
+        "total_mib": sizes["SwapTotal"],
+        "used_mib": sizes["SwapTotal"] - sizes["SwapFree"],
+    }
     devices = root.read(SWAPS)
     if devices:
         zram = re.findall(r"^(?:/dev)?/zram\d+[ \t]+\w+[ \t]+(\d{1,15})\b", devices, re.M)
@@ -44,7 +47,7 @@ def read_swap(root: Root, facts: Facts) -> Facts:
     return swap
 
 
-def read_oom_kills(root: Root, facts: Facts) -> int:
+def read_oom_kills(root: Root, board: Board) -> int:
     """Since boot."""
     count = re.search(r"^oom_kill (\d{1,15})\b", root.text(_VMSTAT), re.M)
     if not count:

@@ -5,7 +5,7 @@ from typing import Optional
 
 from jetbench.board.mounts import read_mounts
 from jetbench.board.root import Root
-from jetbench.record import Facts
+from jetbench.compat import Json
 
 RELEASE_FILE = "/etc/nv_tegra_release"
 DPKG_STATUS = "/var/lib/dpkg/status"
@@ -30,11 +30,11 @@ _NEWEST_KNOWN_L4T = 39
 _JETPACK_OF_KERNEL = {"4.9": 4, "5.10": 5, "5.15": 6, "6.8": 7}
 
 
-def read_release(root: Root, in_container: bool) -> Facts:
+def read_release(root: Root, in_container: bool) -> Json:
     """In a container the files describe the image; only the kernel is surely the host's."""
     l4t = installed_l4t(root)
     kernel_major = _jetpack_of_kernel(root.read(KERNEL) or "")
-    facts: Facts = {"jetpack_major": kernel_major, "kernel_jetpack_major": kernel_major}
+    facts: Json = {"jetpack_major": kernel_major, "kernel_jetpack_major": kernel_major}
     if l4t and in_container and RELEASE_FILE not in read_mounts(root):
         facts.update(image_l4t=l4t, image_jetpack_major=jetpack_major(l4t))
         if kernel_major not in (None, jetpack_major(l4t)):

@@ -10,7 +10,7 @@ import stat
 import subprocess
 from typing import List, NamedTuple, Optional, Sequence
 
-from jetbench.record import Facts
+from jetbench.record.types.stack import Stack
 
 MAX_FILE_BYTES = 32 * 2**20  # The largest file read, dpkg's status, has about 3 MiB.
 MAX_LINKS = 40  # As in Linux.
@@ -32,7 +32,7 @@ class Root(abc.ABC):
 
     live = False  # It is this machine's `/`.
     whole = False  # What it lacks, the board lacks. A folder may hold just a few files.
-    stack: Optional[Facts] = None  # Only a snapshot brings its own.
+    stack: Optional[Stack] = None  # Only a snapshot brings its own.
 
     @abc.abstractmethod
     def text(self, path: str) -> str:

@@ -5,7 +5,7 @@ from typing import Optional
 
 from jetbench.board.mounts import read_mounts
 from jetbench.board.root import Root, Unreadable
-from jetbench.record import Facts
+from jetbench.record.types.board import Board, DiskSpace, Drive
 
 # A container's root is an overlay, but its hosts file comes from the drive that holds its image.
 SYSTEM_MOUNT_POINTS = ("/", "/etc/hosts")
@@ -13,7 +13,7 @@ _DRIVE = re.compile(r"/(mmcblk\d{1,3}|nvme\d{1,3}n\d{1,3}|sd[a-z]{1,2})(?:p?\d{1
 _CARD_KINDS = {"SD": "SD card", "MMC": "eMMC"}
 
 
-def read_system_drive(root: Root, facts: Facts) -> Facts:
+def read_system_drive(root: Root, board: Board) -> Drive:
     mounts = read_mounts(root)
     for mount in (mounts[point] for point in SYSTEM_MOUNT_POINTS if point in mounts):
         drive = drive_in(mount.source)
@@ -30,7 +30,7 @@ def drive_in(device_path: str) -> Optional[str]:
     return found.group(1) if found else None
 
 
-def read_disk(root: Root, facts: Facts) -> Facts:
+def read_disk(root: Root, board: Board) -> DiskSpace:
     disk = root.disk("/")
     if disk is None:
         raise Unreadable("a folder does not show the board's free space")

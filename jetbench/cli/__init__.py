@@ -29,12 +29,12 @@ COMMANDS = {
     "report": "write saved records as one HTML page",
     "snapshot": "save all that the doctor reads, for a bug report",
 }
-# SciPy is first used once the trials have ended, too late to learn that it is missing.
-_MEASURING = ("psutil", "scipy", "tqdm")
+# pandas is first used once the trials have ended, too late to learn that it is missing.
+_MEASURING = ("psutil", "tqdm")
 _LIBRARIES = {
     **dict.fromkeys(("load-time", "infer", "inspect", "tune", "compare"), _MEASURING),
     "run": (*_MEASURING, "pandas", "yaml"),
-    "history": ("pandas", "scipy"),
+    "history": ("pandas",),
 }
 
 

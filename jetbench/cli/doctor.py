@@ -10,6 +10,7 @@ from jetbench.cli import status
 from jetbench.cli.console import show
 from jetbench.cli.machine_options import add_machine_options, add_quick_option
 from jetbench.cli.output import add_output_options, deliver
+from jetbench.record.contents import Holds
 from jetbench.report.blocks import Table
 from jetbench.rules.engine import rules_for
 
@@ -26,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.list:
-        show([Table([], sorted((rule.id, rule.summary) for rule in rules_for("doctor")))])
+        show([Table([], sorted((rule.id, rule.summary) for rule in rules_for(Holds.CHECKUP)))])
         return status.FINE
     record = doctor(
         python=arguments.python,

@@ -5,7 +5,6 @@ examples: python3 app.py 2>&1 | jetbench explain -
 """
 
 import argparse
-import json
 import os
 import re
 
@@ -14,6 +13,7 @@ from jetbench.causes import catalogue
 from jetbench.cli import status
 from jetbench.cli.console import show
 from jetbench.cli.output import add_output_options, deliver
+from jetbench.record.files import json_text
 from jetbench.report.sections.log import cause_blocks
 from jetbench.rules.engine import require_known
 
@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     require_known([subject], catalogue(), "file or cause")
     cause = catalogue()[subject]
     if arguments.json:
-        print(json.dumps(cause._asdict(), indent=1), flush=True)
+        print(json_text(cause._asdict()), end="", flush=True)
     else:
         show(cause_blocks(cause))
     return status.FINE

@@ -14,10 +14,10 @@ from jetbench.cli.console import say, show
 from jetbench.cli.machine_options import add_machine_options
 from jetbench.cli.output import add_output_options, deliver
 from jetbench.errors import InputError
-from jetbench.fix.gains import DEFAULT_RUNS
 from jetbench.fix.plan import FIXES
 from jetbench.fix.privileges import as_user
 from jetbench.measure.observer import Observer
+from jetbench.measure.timing import FEW_RUNS
 from jetbench.record import Record
 from jetbench.report.sections.fix import plan_blocks
 
@@ -34,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--measure", metavar="MODEL", help="time it before, and after each fix")
     parser.add_argument(
-        "--runs", type=int, metavar="N", help=f"processes for each timing (default: {DEFAULT_RUNS})"
+        "--runs", type=int, metavar="N", help=f"processes for each timing (default: {FEW_RUNS})"
     )
     parser.add_argument(
         "--input", metavar="PATH", help="its inputs: a .npy or .npz file, or a folder of frames"

@@ -8,7 +8,9 @@ from jetbench.cli.output import deliver
 from jetbench.cli.progress import Progress
 from jetbench.errors import InputError
 from jetbench.measure.settings import Settings
+from jetbench.models.model_file import listed
 from jetbench.record import Record
+from jetbench.runtimes.catalogue import FORMATS
 from jetbench.telemetry import SOURCE_NAMES
 
 _DEFAULTS = Settings()
@@ -16,7 +18,7 @@ _DEFAULTS = Settings()
 
 def add_model_options(parser: argparse.ArgumentParser, **positional: Any) -> None:
     """`positional` overrides the description of the MODEL argument."""
-    kinds = "a SavedModel, or an H5, .keras, frozen .pb, .tflite or .onnx file"
+    kinds = listed(FORMATS.values())
     parser.add_argument("model", **{"metavar": "MODEL", "help": kinds, **positional})
     parser.add_argument("--signature", metavar="NAME", help="(default: serving_default)")
     parser.add_argument(

@@ -6,7 +6,7 @@ from typing import Any, Optional
 from jetbench.cli.console import say
 from jetbench.measure.observer import Observer
 from jetbench.record import Record
-from jetbench.report.figures import quantity
+from jetbench.record.units import quantity
 
 _LOG_EVERY_S = 10
 
@@ -58,5 +58,5 @@ class Progress(Observer):
         ]
         say(f"Provisional, from the first process: {', '.join(figures)}")
         for found in record.findings:
-            if found.severity in ("error", "warning"):
+            if found.fails():
                 say(f"  {found.severity} {found.id}: {found.title}")

@@ -42,12 +42,12 @@ def run(arguments: argparse.Namespace) -> int:
     done: Dict[str, Any] = {}
 
     def measured(config: Optional[str], **options: Any) -> Record:
-        suite, context = plan_run(
+        suite, bench = plan_run(
             config, model=arguments.only_model, store=arguments.store, **options
         )
         done["files"] = [*suite.reports.items(), *_dated_reports(arguments.reports).items()]
         prepare_reports(done["files"])
-        done["record"] = record = run_suite(suite, context)
+        done["record"] = record = run_suite(suite, bench)
         return record
 
     try:

@@ -1,6 +1,6 @@
 """Exit statuses."""
 
-from jetbench.record import SEVERITIES, Record
+from jetbench.record import Record
 
 FINE = 0
 FOUND = 1
@@ -19,5 +19,4 @@ def status_of(record: Record, fail_on: str) -> int:
         return MEASUREMENT_FAILED
     if record.details.get("verdict") == "slower":
         return FOUND
-    failing = () if fail_on == "never" else SEVERITIES[: SEVERITIES.index(fail_on) + 1]
-    return FOUND if any(finding.severity in failing for finding in record.findings) else FINE
+    return FOUND if any(finding.fails(fail_on) for finding in record.findings) else FINE

@@ -14,7 +14,8 @@ from jetbench.cli.model_options import add_model_options, add_timing_options, ru
 from jetbench.cli.output import add_output_options
 from jetbench.errors import InputError
 from jetbench.fix.privileges import as_user
-from jetbench.tune.options import DEFAULT_BUDGET_S, GOALS, RUNTIMES, TuneOptions
+from jetbench.runtimes.catalogue import RUNTIMES
+from jetbench.tune.options import DEFAULT_BUDGET_S, GOALS, TuneOptions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -54,7 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--compare-with",
         dest="comparison",
         metavar="FILE.py",
-        help="your own gate: a file that defines compare(expected, actual)",
+        help="your own check: a file that defines compare(expected, actual)",
     )
     group = parser.add_argument_group("power modes (changes the board while it runs; needs root)")
     group.add_argument(

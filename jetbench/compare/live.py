@@ -2,24 +2,23 @@
 
 import os
 import shlex
-from typing import Dict, Mapping, NamedTuple, Sequence
+from typing import Dict, Mapping, NamedTuple, Optional, Sequence, Tuple
 
-from jetbench.compare.pairs import run_pair, take_turns
+from jetbench.compare.pairs import run_pairs, run_side
 from jetbench.compare.question import (
     METRICS,
-    STARTUP_METRICS,
     Question,
     comparison_record,
-    figures_of,
+    is_startup_time,
     match_of,
 )
 from jetbench.errors import InputError
 from jetbench.measure.bench import Bench
-from jetbench.measure.context import Context
-from jetbench.measure.measurement import Subject
+from jetbench.measure.measurement import Measurement
+from jetbench.measure.settings import Settings
 from jetbench.models import ModelFile
 from jetbench.record import Metric, Record, Result
-from jetbench.rules.engine import judge
+from jetbench.record.headlines import trial_figures
 from jetbench.stats.ratio import paired_ratio
 
 
@@ -34,75 +33,69 @@ class Side(NamedTuple):
         return f"{self.model.path} under {' '.join(words)}" if words else self.model.path
 
 
-def compare_live(a: Side, b: Side, question: Question, context: Context) -> Record:
+def compare_live(a: Side, b: Side, question: Question, bench: Bench) -> Record:
     metric = question.metric or METRICS[0]
     question = question._replace(metric=metric)
-    settings = context.settings._replace(call_styles=False)
+    settings = bench.settings._replace(call_styles=False, timed_calls=not is_startup_time(metric))
     if len(settings.batches) > 1:
         raise InputError("Compare one batch size at a time.")
-    with_calls = metric not in STARTUP_METRICS
-    records = [_new_record(side, [*a.environment, *b.environment], context) for side in (a, b)]
-    with context._replace(python=b.python).bench() as bench:
-        subjects = [
-            Subject(
-                bench,
-                side.model,
-                settings,
-                record.stack,
-                with_calls=with_calls,
-                batch=settings.batches[0],
-                environment=side.environment,
-            )
-            for side, record in zip((a, b), records)
-        ]
-        # The first import reads the libraries from the disk, and would swamp the interval.
-        if with_calls or run_pair(subjects, "warm-up"):
-            for subject in subjects:
-                subject.readings.clear()
-            threshold = question.threshold_pct / 100
-            sequence, ending = take_turns(subjects, metric, threshold, settings, bench.clock)
-            pairs = len(sequence.a)
-        else:
-            ending, pairs = "failed", 0
-    for record, subject in zip(records, subjects):
-        if ending != "failed":
-            del subject.readings[pairs:]  # Half a pair is not comparable.
-        elif subject.is_going and not subject.readings:
-            subject.outcome.status, subject.outcome.reason = "skipped", "The other side failed."
-        _fill(record, subject, bench, context)
+    with bench.sampling():
+        variables = [*a.environment, *b.environment]
+        records, sides = zip(*(_prepared(side, variables, bench, settings) for side in (a, b)))
+        ratio, ending = _measured(sides, question, settings, bench)
+    for record, side in zip(records, sides):
+        if ending == "failed" and side.is_going and not side.readings:
+            side.outcome.status, side.outcome.reason = "skipped", "The other side failed."
+        record.results = side.results()[:1]
+        record.details["method"] = bench.method(settings)
+        record.details["telemetry"] = bench.monitor.describe()
     old, new = (record.results[0] for record in records)
-    matches = []
-    if pairs and ending != "failed":
-        ratios = {**_ratios(old, new), metric: sequence.ratio()}
-        matches.append(match_of(old, new, question, ratios))
-    how = {"a": a.label(b), "b": b.label(a), "interleaved": True, "ending": ending}
-    record = comparison_record(records[0], records[1], question, matches, how)
+    matches = [match_of(old, new, question, {**_ratios(old, new), metric: ratio})] if ratio else []
+    comparison = question.answered(a.label(b), b.label(a), matches, interleaved=True)
+    record = comparison_record(records[0], records[1], {**comparison, "ending": ending})
     # What is wrong with A is often what B mends, so A's findings count only if it failed.
-    judged = records[0] if old.status == "failed" else records[1]
-    record.findings = [f for f in judged.findings if f.severity in ("error", "warning")]
+    judged = bench.judge(records[0] if old.status == "failed" else records[1])
+    record.findings = [f for f in judged.findings if f.fails()]
     record.unchecked, record.silenced = judged.unchecked, judged.silenced
-    record.details.update({name: judged.details[name] for name in ("method", "telemetry")})
+    record.details.update(
+        {"method": judged.details["method"], "telemetry": judged.details["telemetry"]}
+    )
     if ending == "interrupted":
         record.details["interrupted"] = True
     return record
 
 
-def _new_record(side: Side, variables: Sequence[str], context: Context) -> Record:
-    record = context._replace(python=side.python).new_record(
-        "load-time", side.model, side.environment
-    )
-    effective = {**os.environ, **side.environment}
+def _prepared(
+    side: Side, variables: Sequence[str], bench: Bench, settings: Settings
+) -> Tuple[Record, Measurement]:
+    own = bench.under(side.python, side.environment)
+    record, effective = own.new_record("compare", side.model), {**os.environ, **side.environment}
     record.stack["environment"].update((n, effective[n]) for n in variables if n in effective)
-    return record
+    return record, Measurement(own, side.model, settings)
 
 
-def _fill(record: Record, subject: Subject, bench: Bench, context: Context) -> None:
-    record.results = subject.results()[:1]
-    record.details["method"] = bench.method(context.settings)
-    record.details["telemetry"] = bench.monitor.describe()
-    judge(record, silence=context.silence)
+def _measured(
+    sides: Sequence[Measurement], question: Question, settings: Settings, bench: Bench
+) -> Tuple[Optional[Metric], str]:
+    """B over A, if a pair has ended and none failed; and why there are no more pairs."""
+    # The first import reads the libraries from the disk, and would swamp the interval.
+    if not (settings.timed_calls or all(map(run_side, sides, "AB", ["warm-up"] * 2))):
+        return None, "failed"
+    for side in sides:
+        side.readings.clear()
+    sequence, ending = run_pairs(sides, question, settings, bench.clock)
+    if ending == "failed":
+        return None, ending
+    for side in sides:
+        del side.readings[len(sequence.a) :]  # Half a pair is not comparable.
+    try:
+        if ending != "interrupted":
+            sides[1].trace()
+    except KeyboardInterrupt:
+        ending = "interrupted"
+    return sequence.ratio() if sequence.a else None, ending
 
 
 def _ratios(a: Result, b: Result) -> Dict[str, Metric]:
-    figures = {name: (figures_of(a, name), figures_of(b, name)) for name in METRICS}
+    figures = {name: (trial_figures(a, name), trial_figures(b, name)) for name in METRICS}
     return {name: paired_ratio(*pair) for name, pair in figures.items() if all(pair)}

@@ -3,18 +3,16 @@
 from typing import Dict, List, NamedTuple, Optional, Sequence
 
 from jetbench.errors import InputError
-from jetbench.record import Facts, Metric, Record, Result
-from jetbench.record.differences import differences
+from jetbench.record import Metric, Record, Result
+from jetbench.record.differences import changes_among, differences
+from jetbench.record.metrics import Use, kind_of, names_for
+from jetbench.record.types.details import Comparison, Details, Match
+from jetbench.record.types.history import Change
 from jetbench.rules.engine import require_known
-from jetbench.stats.ratio import verdict_of
+from jetbench.stats.ratio import overall_verdict, verdict_of
 
 DEFAULT_THRESHOLD_PCT = 5.0
-STARTUP_METRICS = ("import_s", "load_s", "first_call_s", "ready_s")
-METRICS = (
-    *("latency_p50_ms", "latency_p90_ms", "latency_p99_ms", "throughput_per_s"),
-    *("energy_per_call_mj", *STARTUP_METRICS, "peak_rss_mib"),
-)
-_WORST_FIRST = ("slower", "inconclusive", "faster", "same")
+METRICS = names_for(Use.COMPARED, calls_first=True)
 _MOST_THRESHOLD_PCT = 1000
 
 
@@ -33,20 +31,29 @@ class Question(NamedTuple):
             )
         return self
 
+    def answered(self, a: str, b: str, matches: List[Match], interleaved: bool) -> Comparison:
+        return Comparison(
+            metric=str(self.metric),
+            threshold_pct=self.threshold_pct,
+            a=a,
+            b=b,
+            interleaved=interleaved,
+            matches=matches,
+        )
+
     def verdict(self, ratio: Metric) -> str:
         verdict = verdict_of(ratio, self.threshold_pct / 100)
-        if self.metric == "throughput_per_s":  # The one metric of which more is better.
+        if kind_of(str(self.metric)).more_is_better:
             return {"slower": "faster", "faster": "slower"}.get(verdict, verdict)
         return verdict
 
 
-def figures_of(result: Result, metric: str) -> List[float]:
-    """One for each process; none unless every process has one that a ratio can be taken of."""
-    figures = [trial.get(metric, 0) for trial in result.details.get("trials") or []]
-    return figures if all(figure > 0 for figure in figures) else []
+def is_startup_time(metric: str) -> bool:
+    """Peak memory is not: the calls add to it."""
+    return Use.STARTUP in kind_of(metric).uses and metric.endswith("_s")
 
 
-def match_of(a: Result, b: Result, question: Question, ratios: Dict[str, Metric]) -> Facts:
+def match_of(a: Result, b: Result, question: Question, ratios: Dict[str, Metric]) -> Match:
     """One result against its counterpart."""
     return {
         "model": b.model,
@@ -55,23 +62,22 @@ def match_of(a: Result, b: Result, question: Question, ratios: Dict[str, Metric]
         "verdict": question.verdict(ratios[str(question.metric)]),
         "runs": [len(result.details.get("trials") or []) or None for result in (a, b)],
         "metrics": {
-            name: {"a": a.value(name), "b": b.value(name), "ratio": ratio.to_dict()}
+            name: {"a": a.metrics[name].value, "b": b.metrics[name].value, "ratio": ratio.to_dict()}
             for name, ratio in ratios.items()
         },
     }
 
 
-def comparison_record(
-    a: Record, b: Record, question: Question, matches: Sequence[Facts], how: Facts
-) -> Record:
+def comparison_record(a: Record, b: Record, comparison: Comparison) -> Record:
     """The sides' results and what differs, with B's board and stack as the record's own."""
     for side, record in (("A", a), ("B", b)):
         for result in record.results:
             result.details["side"] = side
-    verdicts = [match["verdict"] for match in matches]
-    details = {
-        "verdict": min(verdicts, key=_WORST_FIRST.index, default="inconclusive"),
-        "comparison": {**question._asdict(), **how, "matches": list(matches)},
+    details: Details = {
+        "verdict": overall_verdict(
+            (each["verdict"] for each in comparison["matches"]), "inconclusive"
+        ),
+        "comparison": comparison,
         "changes": differences(a, b) + _different_work(a.results, b.results),
     }
     results = a.results + b.results
@@ -83,12 +89,8 @@ def input_shapes(result: Result) -> Optional[str]:
     return ", ".join(sorted(str(each.get("shape")) for each in inputs)) if inputs else None
 
 
-def _different_work(a: Sequence[Result], b: Sequence[Result]) -> List[Facts]:
+def _different_work(a: Sequence[Result], b: Sequence[Result]) -> List[Change]:
     if len(a) != 1 or len(b) != 1:
         return []
     old, new = ((each.variant, each.batch, input_shapes(each)) for each in (a[0], b[0]))
-    return [
-        {"what": what, "before": str(before), "after": str(after)}
-        for what, before, after in zip(("variant", "batch size", "input shapes"), old, new)
-        if before and after and before != after
-    ]
+    return changes_among(*zip(("variant", "batch size", "input shapes"), old, new))

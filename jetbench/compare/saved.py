@@ -1,20 +1,20 @@
 """Compares two saved records, like with like."""
 
 import re
-from typing import Dict, List, NamedTuple, Tuple
+from typing import Dict, List, NamedTuple, Tuple, cast
 
 from jetbench.compare.question import (
     METRICS,
-    STARTUP_METRICS,
     Question,
     comparison_record,
-    figures_of,
     input_shapes,
+    is_startup_time,
     match_of,
 )
 from jetbench.errors import InputError
 from jetbench.record import Metric, Record, Result
-from jetbench.record.headlines import OTHER_CALL_STYLES
+from jetbench.record.headlines import OTHER_CALL_STYLES, trial_figures
+from jetbench.record.types.result import ResultDetails
 from jetbench.stats.ratio import unpaired_ratio
 
 _DEFAULT_METRICS = ("latency_p50_ms", "load_s")
@@ -63,12 +63,12 @@ def compare_saved(a: Saved, b: Saved, question: Question) -> Record:
     ]
     failed = [result for result in b.results() if result.status == "failed"]
     old, new = _side(a, [pair[0] for pair in pairs]), _side(b, [pair[1] for pair in pairs] + failed)
-    how = {"a": a.path, "b": b.path, "interleaved": False, "left_out": left_out}
-    return comparison_record(old, new, question, matches, how)
+    comparison = question.answered(a.path, b.path, matches, interleaved=False)
+    return comparison_record(old, new, {**comparison, "left_out": left_out})
 
 
 def _require_metric(side: Saved, metric: str) -> None:
-    if side.record.command == "compare":
+    if "comparison" in side.record.details:
         raise InputError(f"{side.path} is a comparison already. Give the record of a measurement.")
     if side.having(metric):
         return
@@ -88,7 +88,7 @@ def _require_metric(side: Saved, metric: str) -> None:
 
 
 def _require_same_work(a: Saved, old: Result, b: Saved, new: Result, metric: str) -> None:
-    option = "cold" if metric in STARTUP_METRICS else "fps"
+    option = "cold" if is_startup_time(metric) else "fps"
     ways = a.way(old, option), b.way(new, option)
     if ways[0] != ways[1]:
         raise InputError(
@@ -125,7 +125,7 @@ def _ratios(a: Result, b: Result, confidence: float) -> Dict[str, Metric]:
     ratios = {}
     for name in METRICS:
         if (a.value(name) or 0) > 0 and (b.value(name) or 0) > 0:
-            old, new = figures_of(a, name), figures_of(b, name)
+            old, new = trial_figures(a, name), trial_figures(b, name)
             ratios[name] = (
                 unpaired_ratio(old, new, confidence)
                 if old and new
@@ -147,9 +147,8 @@ def _ratio_of_bounds(a: Metric, b: Metric) -> Metric:
 
 def _side(side: Saved, results: List[Result]) -> Record:
     for result in results:
-        result.details = {
-            key: result.details[key] for key in _KEPT_DETAILS if key in result.details
-        }
+        kept = {key: value for key, value in result.details.items() if key in _KEPT_DETAILS}
+        result.details = cast(ResultDetails, kept)
     side.record.results = results
     return side.record
 

@@ -10,12 +10,12 @@ from jetbench.fix.privileges import as_root, as_user
 from jetbench.fix.signals import endings_raised
 from jetbench.fix.step import Step
 from jetbench.fix.tools import ChangeFailed
-from jetbench.record import Facts
+from jetbench.record.types.details import PlannedStep
 
 
 def apply_steps(
     steps: Sequence[Step], before_each: Callable[[Step], None], after_each: Callable[[Step], None]
-) -> List[Facts]:
+) -> List[PlannedStep]:
     """The plan, with how each step ended. A failed step is rolled back, and the rest go on."""
     outcomes = [step.to_dict() for step in steps]
     with as_root(), endings_raised(), open_journal() as journal:
@@ -26,9 +26,9 @@ def apply_steps(
             try:
                 make(journal, step.change)
             except RebootNeeded as reason:
-                outcome.update(status="manual", needs_reboot=True, note=str(reason))
+                outcome.update({"status": "manual", "needs_reboot": True, "note": str(reason)})
             except ChangeFailed as reason:
-                outcome.update(status="failed", reason=str(reason))
+                outcome.update({"status": "failed", "reason": str(reason)})
             else:
                 outcome["status"] = "applied"
                 with as_user():

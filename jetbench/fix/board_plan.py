@@ -9,7 +9,8 @@ from jetbench.board.root import Root
 from jetbench.fix import boot_unit
 from jetbench.fix.changes import PIN_AT_BOOT, PIN_CLOCKS, mode_change
 from jetbench.fix.step import Step
-from jetbench.record import Facts, Record
+from jetbench.record import Record
+from jetbench.record.types.board import Board
 from jetbench.rules.board.power_mode import active_mode
 from jetbench.rules.board.wording import NANO_SUPPLY_CAUTION
 
@@ -29,14 +30,14 @@ def board_steps(record: Record, root: Root, at_boot: bool) -> List[Step]:
     return steps
 
 
-def with_supply_caution(board: Facts, steps: List[Step]) -> List[Step]:
+def with_supply_caution(board: Board, steps: List[Step]) -> List[Step]:
     """Said once, at the first step that raises a Nano's draw."""
     if board.get("family") != "nano" or not steps or steps[0].id not in BOARD_FIXES:
         return steps
     return [steps[0]._replace(note=f"{steps[0].note}\n{NANO_SUPPLY_CAUTION}".strip()), *steps[1:]]
 
 
-def _mode_step(board: Facts) -> Step:
+def _mode_step(board: Board) -> Step:
     if not (board.get("power_modes") and board.get("power_mode")):
         note = "The modes cannot be read from here. On the host, `jetbench fix` names the fastest."
         return Step("power-mode", "Switch to the fastest mode", "sudo nvpmodel -m ID", None, note)

@@ -9,8 +9,9 @@ from typing import Dict, List, Optional
 from jetbench.board import read_board
 from jetbench.board.root import LiveRoot
 from jetbench.board.sensors.gpu import gpu_devfreq
+from jetbench.fix.journal import BoardBefore
 from jetbench.fix.tools import ChangeFailed, quoting, run_tool
-from jetbench.record import Facts
+from jetbench.record.types.board import Board
 
 _TIMEOUT_S = 120  # The tools take seconds; stopping one half-way is the last resort.
 _CPUS = "/sys/devices/system/cpu"
@@ -26,7 +27,7 @@ class RebootNeeded(ChangeFailed):
         )
 
 
-def capture() -> Facts:
+def capture() -> BoardBefore:
     board = read_board(LiveRoot())
     with tempfile.TemporaryDirectory(prefix="jetbench-") as folder:
         path = os.path.join(folder, "clocks")  # If it existed, jetson_clocks would ask a question.
@@ -51,7 +52,7 @@ def pin_clocks() -> None:
         raise ChangeFailed("jetson_clocks ran, but the clocks are not pinned." + quoting(output))
 
 
-def restore(before: Facts) -> None:
+def restore(before: BoardBefore) -> None:
     """The mode goes first, since stored clocks only make sense in the mode they come from."""
     board = read_board(LiveRoot())
     is_hot = bool(board.get("throttlers"))  # Then the kernel shows its own limits, not ours.
@@ -97,7 +98,7 @@ def _differing(settings: Dict[str, str]) -> List[str]:
     return [path for path, value in settings.items() if root.read(path) not in (value, None)]
 
 
-def _upper_limits(board: Facts) -> Dict[str, str]:
+def _upper_limits(board: Board) -> Dict[str, str]:
     """jetson_clocks does not store these. While heat lowers them, they are not worth keeping."""
     root, devfreq = LiveRoot(), gpu_devfreq(LiveRoot())
     cpus = board.get("clocks", {}).get("cpus", [])
@@ -116,6 +117,5 @@ def _switch(mode: int) -> None:
         raise ChangeFailed(f"nvpmodel ran, but the board is not in mode {mode}." + quoting(output))
 
 
-def _mode_of(board: Facts) -> Optional[int]:
-    mode: Optional[int] = board.get("power_mode", {}).get("id")
-    return mode
+def _mode_of(board: Board) -> Optional[int]:
+    return board.get("power_mode", {}).get("id")

@@ -3,8 +3,8 @@
 import contextlib
 import os
 
+from jetbench.compat import Json
 from jetbench.fix.tools import ChangeFailed, find_tool
-from jetbench.record import Facts
 from jetbench.record.files import write_whole
 
 UNIT = "/etc/systemd/system/jetbench-clocks.service"
@@ -21,7 +21,7 @@ def unit_text(jetson_clocks: str) -> str:
     )
 
 
-def capture() -> Facts:
+def capture() -> Json:
     if not os.path.isdir(os.path.dirname(LINK)):
         raise ChangeFailed("This system does not start with systemd.")
     if os.path.lexists(UNIT) or os.path.lexists(LINK):
@@ -35,7 +35,7 @@ def install() -> None:
     os.symlink(UNIT, LINK)
 
 
-def restore(before: Facts) -> None:
+def restore(before: Json) -> None:
     for path in (LINK, UNIT):
         with contextlib.suppress(FileNotFoundError):
             os.remove(path)

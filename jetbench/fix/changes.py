@@ -1,7 +1,7 @@
 """Makes a change so that it can be undone, and undoes it."""
 
 import tarfile
-from typing import Callable, List, NamedTuple, Sequence
+from typing import Any, Callable, Dict, List, NamedTuple, Sequence
 
 from jetbench.errors import InputError
 from jetbench.fix import board_state, boot_unit, saved_files
@@ -9,9 +9,8 @@ from jetbench.fix.invocation import sudo_fix
 from jetbench.fix.journal import APPLIED, CHANGING, Entry, Journal
 from jetbench.fix.signals import endings_deferred
 from jetbench.fix.tools import ChangeFailed
-from jetbench.record import Facts
 
-_RESTORERS = {
+_RESTORERS: Dict[str, Callable[[Any], None]] = {
     "board": board_state.restore,
     "boot": boot_unit.restore,
     "files": saved_files.restore,
@@ -26,7 +25,7 @@ class UndoFailed(InputError):
 class Change(NamedTuple):
     id: str
     kind: str
-    capture: Callable[[], Facts]  # The state before, as that kind's restorer takes it.
+    capture: Callable[[], object]  # The state before, as that kind's restorer takes it.
     make: Callable[[], None]  # Also reads it back.
 
 

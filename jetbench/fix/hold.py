@@ -14,7 +14,7 @@ from jetbench.fix.journal import HELD, open_journal, pending_notice
 from jetbench.fix.privileges import may_be_root
 from jetbench.fix.signals import endings_raised
 from jetbench.fix.tools import ChangeFailed
-from jetbench.record import Facts
+from jetbench.record.types.board import Board
 from jetbench.rules.board.power_mode import active_mode
 from jetbench.rules.registry import CannotCheck
 
@@ -54,7 +54,7 @@ def hold(root: Root, mode: Optional[Union[str, int]], pin_clocks: bool) -> Itera
             undo(journal, journal.entries[kept:])
 
 
-def require_changeable(root: Root, board: Facts) -> None:
+def require_changeable(root: Root, board: Board) -> None:
     doing = "Changing the power mode or the clocks"
     if not board.get("is_jetson"):
         raise CannotHold(f"{doing} needs a Jetson, and this is none.")
@@ -66,14 +66,14 @@ def require_changeable(root: Root, board: Facts) -> None:
         raise CannotHold(f"{doing} needs root. Run the command with sudo.")
 
 
-def known_active_mode(board: Facts) -> PowerMode:
+def known_active_mode(board: Board) -> PowerMode:
     try:
         return active_mode(board)
     except CannotCheck as reason:
         raise CannotHold(f"The power mode is unknown: {reason}.") from None
 
 
-def mode_named(board: Facts, wanted: Union[str, int]) -> PowerMode:
+def mode_named(board: Board, wanted: Union[str, int]) -> PowerMode:
     """By id or by name, in any case, and with or without the MODE_ that some boards put first."""
 
     def plain(name: Union[str, int]) -> str:
@@ -88,7 +88,7 @@ def mode_named(board: Facts, wanted: Union[str, int]) -> PowerMode:
     raise CannotHold(f"This board has no power mode {wanted!r}. It has {offered}.")
 
 
-def _changes(board: Facts, mode: Optional[Union[str, int]], pin_clocks: bool) -> List[Change]:
+def _changes(board: Board, mode: Optional[Union[str, int]], pin_clocks: bool) -> List[Change]:
     if not board["is_jetson"]:
         raise CannotHold("A power mode or pinned clocks need a Jetson, and this is none.")
     changes = []

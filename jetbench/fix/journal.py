@@ -2,19 +2,21 @@
 
 import contextlib
 import fcntl
-import json
 import os
 import time
-from typing import Dict, Iterator, List, NamedTuple, Optional
+from typing import Any, Dict, Iterator, List, NamedTuple, Optional
 
+from jetbench.compat import Json, TypedDict
 from jetbench.errors import InputError
 from jetbench.fix.invocation import sudo_fix
-from jetbench.record import Facts
-from jetbench.record.files import write_whole
+from jetbench.record.checking import Damaged, check_type
+from jetbench.record.files import DRAFT_PREFIX, JsonFile, write_json
 
-FORMAT = 1
 FOLDER = "/var/lib/jetbench"
 _FILE = "journal.json"
+JOURNAL = JsonFile(
+    "journal", "Move it away to start afresh; the changes in it then stay as they are."
+)
 _LOCK_WAIT_S = 5  # A tool that outlived a killed jetbench usually ends within this.
 
 # An entry's states.
@@ -22,19 +24,29 @@ APPLIED = "applied"  # Made, read back, and meant to stay.
 CHANGING = "changing"  # Being made or undone.
 HELD = "held"  # Meant to last only as long as its command.
 
-# What `before` holds, by the entry's kind.
-_BEFORE: Dict[str, Facts] = {
-    "board": {"mode": (int, type(None)), "clocks": str, "limits": dict},
-    "boot": {},
-    "files": {"owner": list, "folders": list, "patterns": list, "archive": str, "absent": list},
-}
+
+class BoardBefore(TypedDict):
+    mode: Optional[int]
+    clocks: str
+    limits: Dict[str, str]
+
+
+class FilesBefore(TypedDict):
+    owner: List[int]
+    folders: List[str]
+    patterns: List[str]
+    archive: str
+    absent: List[str]
+
+
+_BEFORE = {"board": BoardBefore, "boot": dict, "files": FilesBefore}  # By the entry's kind.
 
 
 class Entry(NamedTuple):
     id: str
     kind: str
     state: str
-    before: Facts
+    before: Any  # Of the type that its kind has.
 
 
 class Journal:
@@ -48,8 +60,8 @@ class Journal:
         """On the disk when this returns: a Nano may lose power at the very next step."""
         path = os.path.join(FOLDER, _FILE)
         if entries:
-            content = {"format": FORMAT, "entries": [entry._asdict() for entry in entries]}
-            write_whole(path, json.dumps(content, indent=1) + "\n")
+            content = {"format": JOURNAL.version, "entries": [entry._asdict() for entry in entries]}
+            write_json(path, content)
             os.chmod(path, 0o644)
         elif os.path.exists(path):
             os.remove(path)
@@ -60,7 +72,7 @@ class Journal:
         """Remove the archives that no entry needs, and the folder if nothing else is in it."""
         needed = {entry.before.get("archive") for entry in self.entries}
         for name in os.listdir(FOLDER):
-            if name.startswith(("before-", _FILE + ".")) and name not in needed:
+            if name.startswith(("before-", _FILE + ".", DRAFT_PREFIX)) and name not in needed:
                 os.remove(os.path.join(FOLDER, name))
         with contextlib.suppress(OSError):
             os.rmdir(FOLDER)
@@ -109,35 +121,23 @@ def _lock(descriptor: int, kind: int) -> bool:
 def read_entries() -> List[Entry]:
     path = os.path.join(FOLDER, _FILE)
     try:
-        with open(path, "rb") as file:
-            return parse_entries(file.read())
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"The journal {path} cannot be used: {error}. Move it away to start afresh; the "
-            "changes in it then stay as they are."
-        ) from None
+        return parse_entries(JOURNAL.read(path), repr(path))
+    except InputError:
+        if os.path.lexists(path):
+            raise
+        return []  # Checked only now, since another command may just have removed it.
 
 
-def parse_entries(content: bytes) -> List[Entry]:
-    """Raises ValueError, since an undo must never act on a guess."""
+def parse_entries(journal: Json, name: str) -> List[Entry]:
+    """Refuses anything odd, since an undo must never act on a guess."""
     try:
-        journal = json.loads(content)
-        if journal["format"] != FORMAT:
-            raise ValueError(f"it has format {journal['format']!r}; this jetbench reads {FORMAT}")
         entries = [Entry(**entry) for entry in journal["entries"]]
-        is_whole = all(
-            isinstance(entry.id, str)
-            and entry.state in (APPLIED, CHANGING, HELD)
-            and isinstance(entry.before, dict)
-            and all(isinstance(entry.before[key], t) for key, t in _BEFORE[entry.kind].items())
-            for entry in entries
-        )
-    except (KeyError, TypeError, RecursionError, json.JSONDecodeError, UnicodeError):
-        is_whole = False
-    if not is_whole:
-        raise ValueError("it is damaged")
+        for entry in entries:
+            check_type(entry.before, _BEFORE[entry.kind], _BEFORE.values(), "before")
+            if not isinstance(entry.id, str) or entry.state not in (APPLIED, CHANGING, HELD):
+                raise Damaged("an entry has no id, or no known state")
+    except (KeyError, TypeError, Damaged) as fault:
+        raise JOURNAL.damaged(name, Damaged(f"an entry is not whole ({fault})")) from None
     return entries
 
 

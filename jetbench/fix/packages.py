@@ -7,10 +7,11 @@ from typing import List, NamedTuple
 from jetbench.board.root import LiveRoot
 from jetbench.fix import saved_files
 from jetbench.fix.changes import Change
+from jetbench.fix.journal import FilesBefore
 from jetbench.fix.privileges import Account, acting_as, as_user, environment
 from jetbench.fix.tools import ChangeFailed, quoting, run_tool
 from jetbench.launch import worker_environment
-from jetbench.record import Facts
+from jetbench.record.types.stack import Stack
 from jetbench.stack import read_stack
 from jetbench.stack.runtime import probe_runtime
 
@@ -36,10 +37,10 @@ class _Target(NamedTuple):
     options: List[str]
 
 
-def protobuf_change(fix_id: str, stack: Facts, requirement: str) -> Change:
+def protobuf_change(fix_id: str, stack: Stack, requirement: str) -> Change:
     python = stack["python"]["executable"]
 
-    def capture() -> Facts:
+    def capture() -> FilesBefore:
         owner, folders, _ = _target(stack)
         eggs = ["easy-install.pth"] if ".egg/" in stack["protobuf"]["folder"] else []
         return saved_files.capture(owner, folders, [*_PROTOBUF_FILES, *eggs], ["google"])
@@ -55,11 +56,11 @@ def protobuf_change(fix_id: str, stack: Facts, requirement: str) -> Change:
     return Change(fix_id, "files", capture, install)
 
 
-def bytecode_change(stack: Facts) -> Change:
+def bytecode_change(stack: Stack) -> Change:
     python = stack["python"]["executable"]
     site = os.path.realpath(os.path.dirname(stack["tensorflow"]["folder"]))
 
-    def capture() -> Facts:
+    def capture() -> FilesBefore:
         return saved_files.capture(_owner(site), [site], ["**/__pycache__"])
 
     def compile_all() -> None:
@@ -73,7 +74,7 @@ def bytecode_change(stack: Facts) -> Change:
     return Change("no-bytecode-cache", "files", capture, compile_all)
 
 
-def _target(stack: Facts) -> _Target:
+def _target(stack: Stack) -> _Target:
     """pip runs as whoever owns the place, so sudo leaves nothing of root's in a user's."""
     with as_user():
         answer = _run(stack["python"]["executable"], "-c", _WHERE_PIP_INSTALLS)

@@ -31,13 +31,10 @@ def users_python(given: Optional[str], root: Root) -> str:
 def examine(python: str, root: Root, silence: Collection[str]) -> Record:
     """The quick doctor's record, with only what a fix can cure."""
     board = read_board(root)
-    record = Record("doctor", board=board, stack=read_stack(python, root, quick=True))
+    record = Record("fix", board=board, stack=read_stack(python, root, quick=True))
     judge(record, silence=silence)
-    record.command = "fix"
     record.details["other_findings"] = [
-        found.id
-        for found in record.findings
-        if found.id not in FIXES and found.severity in ("error", "warning")
+        found.id for found in record.findings if found.id not in FIXES and found.fails()
     ]
     record.findings = [found for found in record.findings if found.id in FIXES]
     record.passed = [passed for passed in record.passed if passed.id in FIXES]

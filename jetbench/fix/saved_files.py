@@ -9,13 +9,13 @@ import tempfile
 from typing import List, Sequence
 
 from jetbench.fix import journal
+from jetbench.fix.journal import FilesBefore
 from jetbench.fix.privileges import Account, acting_as
-from jetbench.record import Facts
 
 
 def capture(
     owner: Account, folders: Sequence[str], patterns: Sequence[str], parents: Sequence[str] = ()
-) -> Facts:
+) -> FilesBefore:
     """Whatever matches a pattern in a folder. `parents` may be made by the change, if absent."""
     descriptor, archive = tempfile.mkstemp(".tar", "before-", journal.FOLDER)
     with open(descriptor, "wb") as file:
@@ -34,7 +34,7 @@ def capture(
     }
 
 
-def restore(before: Facts) -> None:
+def restore(before: FilesBefore) -> None:
     """As the files' owner, so that no link in their folders can lead root astray."""
     path, (uid, gid) = os.path.join(journal.FOLDER, before["archive"]), before["owner"]
     folders = tuple(folder + "/" for folder in before["folders"] if os.path.isdir(folder))

@@ -1,9 +1,9 @@
 """One line of a plan."""
 
-from typing import NamedTuple, Optional
+from typing import NamedTuple, Optional, cast
 
 from jetbench.fix.changes import Change
-from jetbench.record import Facts
+from jetbench.record.types.details import PlannedStep
 
 
 class Step(NamedTuple):
@@ -16,6 +16,6 @@ class Step(NamedTuple):
     where: str = "here"  # In a container, "host" or "image".
     dockerfile: str = ""
 
-    def to_dict(self) -> Facts:
+    def to_dict(self) -> PlannedStep:
         facts = {name: value for name, value in self._asdict().items() if name != "change"}
-        return {**facts, "status": "planned" if self.change else "manual"}
+        return cast(PlannedStep, {**facts, "status": "planned" if self.change else "manual"})

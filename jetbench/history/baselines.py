@@ -8,7 +8,7 @@ from typing import Any, List, NamedTuple, Optional, Sequence, Tuple
 from jetbench.errors import InputError
 from jetbench.history.runs import Series
 from jetbench.history.store import Store
-from jetbench.record import Facts
+from jetbench.record.types.history import ShownBaseline
 from jetbench.stats.baseline import Past
 from jetbench.stats.nights import BASELINE_NIGHTS, Night, joining, night_of
 
@@ -53,7 +53,9 @@ def baseline_of(store: Store, board_id: str, series: Series) -> Optional[Baselin
     return Baseline(kind, runs, past)
 
 
-def describe_baselines(store: Store, board_id: Optional[str], model: Optional[str]) -> List[Facts]:
+def describe_baselines(
+    store: Store, board_id: Optional[str], model: Optional[str]
+) -> List[ShownBaseline]:
     described = []
     query = "SELECT DISTINCT board_id, model, variant, device, batch, metric FROM figures"
     for board, *key in store.rows(query):
@@ -62,8 +64,10 @@ def describe_baselines(store: Store, board_id: Optional[str], model: Optional[st
         baseline = baseline_of(store, board, series) if is_wanted else None
         if baseline:
             value = math.exp(statistics.mean(night.level for night in baseline.past.baseline))
-            facts = {"kind": baseline.kind, "runs": baseline.runs, "value": value}
-            described.append({"board_id": board, **series._asdict(), **facts})
+            kind, runs, _ = baseline
+            described.append(
+                ShownBaseline(board_id=board, **series.named(), kind=kind, runs=runs, value=value)
+            )
     return described
 
 

@@ -1,35 +1,30 @@
 """What changed for one model between two runs."""
 
-import copy
 from typing import List, Optional
 
-from jetbench.record import Facts, Record
-from jetbench.record.differences import differences
+from jetbench.record import Record
+from jetbench.record.differences import changes_among, differences
+from jetbench.record.types.history import Change
 
 
-def changes_for(model: str, before: Optional[Record], after: Optional[Record]) -> List[Facts]:
+def changes_for(model: str, before: Optional[Record], after: Optional[Record]) -> List[Change]:
     """Nothing is known of a run without a record."""
     if before is None or after is None:
         return []
     old, new = _of_model(before, model), _of_model(after, model)
-    changes = [
-        {**change, "what": f"model file of {model}"} if change["what"] == "model file" else change
-        for change in differences(old, new)
-    ]
-    old_settings, new_settings = _settings(old), _settings(new)
-    return changes + [
-        {"what": f"{name} of {model}", "before": str(value), "after": str(new_settings[name])}
-        for name, value in old_settings.items()
-        if new_settings.get(name, value) != value
-    ]
+    changes = differences(old, new)
+    for change in changes:
+        if change["what"] == "model file":
+            change["what"] += f" of {model}"
+    was, now = (
+        each.results[0].details.get("settings", {}) if each.results else {} for each in (old, new)
+    )
+    return changes + changes_among(
+        *((f"{name} of {model}", was[name], now.get(name)) for name in was)
+    )
 
 
 def _of_model(record: Record, model: str) -> Record:
-    part = copy.copy(record)
-    part.results = [result for result in record.results if result.model == model]
+    part = record.of_model(model)
+    part.details = record.details  # The image is the whole run's.
     return part
-
-
-def _settings(record: Record) -> Facts:
-    settings = record.results[0].details.get("settings") if record.results else None
-    return settings if isinstance(settings, dict) else {}

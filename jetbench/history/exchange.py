@@ -1,16 +1,15 @@
 """Moves runs between stores, through JSON and CSV files."""
 
+import codecs
 import os
 from typing import Iterator, List, Optional
 
 from jetbench.errors import InputError
 from jetbench.history.csv_file import csv_runs, csv_text
-from jetbench.history.json_file import json_runs, json_text
+from jetbench.history.json_file import EXPORT, json_runs, json_text
 from jetbench.history.runs import StoredRun
 from jetbench.history.store import Store
 from jetbench.record.files import write_whole
-
-MOST_BYTES = 256 * 2**20  # Reading takes several times a file's size in memory.
 
 
 def export_runs(store: Store, path: str, board_id: Optional[str]) -> int:
@@ -34,23 +33,17 @@ def export_runs(store: Store, path: str, board_id: Optional[str]) -> int:
 
 
 def read_runs(path: str) -> List[StoredRun]:
-    text = _text_of(path)
-    runs = (json_runs if text.lstrip().startswith("{") else csv_runs)(text, path)
+    if not os.path.isfile(path):
+        raise InputError(f"There is no file {path}.")
+    content = EXPORT.read_bytes(path)
+    is_json = content.lstrip(codecs.BOM_UTF8).lstrip().startswith(b"{")
+    runs = json_runs(content, path) if is_json else csv_runs(_text_of(content, path), path)
     return [_with_each_figure_once(run, path) for run in runs]
 
 
-def _text_of(path: str) -> str:
+def _text_of(content: bytes, path: str) -> str:
     try:
-        if not os.path.isfile(path):
-            raise InputError(f"There is no file {path}.")
-        if os.path.getsize(path) > MOST_BYTES:
-            raise InputError(
-                f"{path} is over {MOST_BYTES // 2**20} MiB. Export a board at a time, or as CSV."
-            )
-        with open(path, encoding="utf-8-sig") as file:
-            return file.read()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(
             f"{path} is not UTF-8 text. Give a file from `jetbench history export`; from a "

@@ -4,7 +4,7 @@ import datetime
 import re
 from typing import Any, Collection, Mapping, Optional
 
-from jetbench.history.runs import METRICS, VERDICTS, Figure, Series, StoredRun
+from jetbench.history.runs import METRICS, STORED_VERDICTS, Figure, Series, StoredRun
 
 RUN_FIELDS = ("run", "board_id", "board_kind", "started", "verdict")
 FIGURE_FIELDS = (*Series._fields, "value", "trials")
@@ -25,7 +25,7 @@ def run_of(fields: Mapping[str, Any]) -> StoredRun:
         _text(fields, "board_id"),
         _text(fields, "board_kind"),
         _moment(_text(fields, "started")),
-        _one_of(fields, "verdict", VERDICTS),
+        _one_of(fields, "verdict", STORED_VERDICTS),
         [],
         None,
     )

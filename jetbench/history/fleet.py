@@ -4,10 +4,10 @@ import math
 from typing import Any, List
 
 from jetbench.history.changes import changes_for
-from jetbench.history.frames import groups
+from jetbench.history.frames import groups, series_of
 from jetbench.history.runs import Series
 from jetbench.history.store import Store
-from jetbench.record import Facts
+from jetbench.record.types.history import FleetRow
 
 _KEY = ("board_kind", *Series._fields)
 FLEET_COLUMNS = ["board_id", *_KEY, "value", "median", "ratio", "odd", "changes"]
@@ -17,7 +17,7 @@ _LEAST_ODD = math.log(1.15)
 _ODD_IN_MEDIAN_DISTANCES = 6  # About four standard deviations.
 
 
-def fleet(store: Store, frame: Any) -> List[Facts]:
+def fleet(store: Store, frame: Any) -> List[FleetRow]:
     """A row for each board in each series that it shares with another of its kind."""
     return [
         row
@@ -27,8 +27,8 @@ def fleet(store: Store, frame: Any) -> List[Facts]:
     ]
 
 
-def _side_by_side(store: Store, rows: Any) -> List[Facts]:
-    key = {column: rows[column].iloc[0] for column in _KEY}
+def _side_by_side(store: Store, rows: Any) -> List[FleetRow]:
+    key = series_of(rows)
     by_board = rows.groupby("board_id").tail(_LATEST_RUNS).groupby("board_id")
     values, latest_run = by_board["value"].median(), by_board["run"].last()
     ratios = values / values.median()
@@ -36,11 +36,12 @@ def _side_by_side(store: Store, rows: Any) -> List[Facts]:
     limit = max(_LEAST_ODD, _ODD_IN_MEDIAN_DISTANCES * distances.median())
     typical_run = latest_run[distances.idxmin()]
 
-    def row(board: str) -> Facts:
+    def row(board: str) -> FleetRow:
         is_odd = len(values) >= _FEWEST_BOARDS and bool(distances[board] > limit)
         runs = (typical_run, latest_run[board])
         return {
             "board_id": board,
+            "board_kind": rows["board_kind"].iloc[0],
             **key,
             "value": float(values[board]),
             "median": float(values.median()),

@@ -4,7 +4,7 @@ from typing import Any, List, Optional
 
 from jetbench.history.runs import Series
 from jetbench.history.store import Store
-from jetbench.record import Facts
+from jetbench.record.types.history import ListedRun, SeriesName
 
 COLUMNS = ("run", "board_id", "board_kind", "started", "verdict", *Series._fields, "value")
 _QUERY = """
@@ -31,14 +31,13 @@ def figures_frame(
     return frame.astype({"value": float})
 
 
-def latest_runs(store: Store, board_id: Optional[str], last: int) -> List[Facts]:
+def latest_runs(store: Store, board_id: Optional[str], last: int) -> List[ListedRun]:
     """Newest first, with those that have no figures."""
-    columns = ("run", "board_id", "started", "verdict")
-    query = f"SELECT {', '.join(columns)} FROM runs WHERE board_id = ? ORDER BY number DESC LIMIT ?"
+    query = "SELECT run, started, verdict FROM runs WHERE board_id = ? ORDER BY number DESC LIMIT ?"
     return [
-        dict(zip(columns, row))
+        ListedRun(run=run, board_id=board, started=started, verdict=verdict)
         for board in ([board_id] if board_id else store.boards())
-        for row in store.rows(query, [board, last])
+        for run, started, verdict in store.rows(query, [board, last])
     ]
 
 
@@ -48,3 +47,7 @@ def groups(frame: Any, *columns: str) -> Any:
         return []
     keys = [repr(key) for key in zip(*(frame[column] for column in columns))]
     return [rows for _, rows in frame.assign(key=keys).groupby("key", sort=False)]
+
+
+def series_of(rows: Any) -> SeriesName:
+    return Series(*(rows[column].iloc[0] for column in Series._fields)).named()

@@ -3,22 +3,26 @@
 import json
 from typing import Any, Iterable, List
 
+from jetbench.compat import Json
 from jetbench.errors import InputError
 from jetbench.history.fields import RUN_FIELDS, figure_of, run_of
 from jetbench.history.runs import StoredRun, stored_run_of
-from jetbench.record import Facts
+from jetbench.record.files import JsonFile
 from jetbench.record.reading import record_from_dict
 
-FORMAT = 1
+# Reading takes several times a file's size in memory.
+EXPORT = JsonFile(
+    "history export", "`jetbench history export` writes one, also for one board or as CSV.", 256
+)
 _KIND = "jetbench-history"
 
 
 def json_text(runs: Iterable[StoredRun]) -> str:
     lines = ",\n".join(json.dumps(_to_dict(run), separators=(",", ":")) for run in runs)
-    return f'{{"kind": "{_KIND}", "format": {FORMAT}, "runs": [\n{lines}\n]}}\n'
+    return f'{{"kind": "{_KIND}", "format": {EXPORT.version}, "runs": [\n{lines}\n]}}\n'
 
 
-def _to_dict(run: StoredRun) -> Facts:
+def _to_dict(run: StoredRun) -> Json:
     figures = [
         {**series._asdict(), "value": value, "trials": trials}
         for series, value, trials in run.figures
@@ -27,25 +31,18 @@ def _to_dict(run: StoredRun) -> Facts:
     return {**fields, "figures": figures, "record": run.record}
 
 
-def json_runs(text: str, path: str) -> List[StoredRun]:
-    try:
-        saved = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is cut short or is not JSON: {error}.") from None
-    if saved.get("command") == "run":
+def json_runs(content: bytes, path: str) -> List[StoredRun]:
+    saved = EXPORT.parse(content, path)
+    if "run" in saved:
         return [_from_dict(_saved_record(saved, path), path)]
     if saved.get("kind") != _KIND or not isinstance(saved.get("runs"), list):
         raise InputError(
             f"{path} is neither from `jetbench history export` nor a record of `jetbench run`."
         )
-    if saved.get("format") != FORMAT:
-        raise InputError(
-            f"{path} has format {saved.get('format')!r}, and this jetbench reads format {FORMAT}."
-        )
     return [_from_dict(run, f"{path}, run {n}") for n, run in enumerate(saved["runs"], 1)]
 
 
-def _saved_record(saved: Facts, path: str) -> Facts:
+def _saved_record(saved: Json, path: str) -> Json:
     record = record_from_dict(saved, path)
     try:
         return _to_dict(stored_run_of(record))

@@ -1,24 +1,17 @@
 """A run as the store and its exports hold it."""
 
 import secrets
-from typing import List, NamedTuple, Optional
+from typing import List, NamedTuple, Optional, cast
 
-from jetbench.record import Facts, Record, Result
+from jetbench.compat import Json
+from jetbench.record import Record, Result
 from jetbench.record.headlines import headlines
+from jetbench.record.metrics import Use, names_for
+from jetbench.record.types.history import SeriesName
+from jetbench.stats.ratio import VERDICTS
 
-VERDICTS = ("no-baseline", "same", "inconclusive", "faster", "slower", "skipped", "failed")
-# Those that have a history. Each is positive, and lower is better.
-METRICS = (
-    "import_s",
-    "load_s",
-    "first_call_s",
-    "ready_s",
-    "peak_rss_mib",
-    "latency_p50_ms",
-    "latency_p90_ms",
-    "latency_p99_ms",
-    "energy_per_call_mj",
-)
+STORED_VERDICTS = ("no-baseline", *VERDICTS, "skipped", "failed")
+METRICS = names_for(Use.STORED)
 _BULKY_DETAILS = ("timeline", "over_time")  # Most of a record, and only of use in its own page.
 
 
@@ -30,6 +23,9 @@ class Series(NamedTuple):
     device: Optional[str]
     batch: Optional[int]
     metric: str
+
+    def named(self) -> SeriesName:
+        return cast(SeriesName, dict(self._asdict()))
 
 
 class Figure(NamedTuple):
@@ -45,7 +41,7 @@ class StoredRun(NamedTuple):
     started: str
     verdict: str
     figures: List[Figure]
-    record: Optional[Facts]  # A run that came from a CSV file has none.
+    record: Optional[Json]  # A run that came from a CSV file has none.
 
 
 def new_run_id() -> str:

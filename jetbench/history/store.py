@@ -9,8 +9,9 @@ from typing import Any, Iterable, Iterator, List, Optional, Sequence
 
 from jetbench.history.database import Database
 from jetbench.history.runs import Figure, Series, StoredRun
-from jetbench.record import Facts, Record
+from jetbench.record import Record
 from jetbench.record.reading import record_from_dict
+from jetbench.record.types.history import UnfinishedRun
 
 _DEFAULT_STORE = "jetbench-history.sqlite"
 
@@ -42,7 +43,9 @@ class Store(Database):
             connection.executemany("DELETE FROM underway WHERE run = ?", [[run] for run in settled])
             return sum(_insert(connection, run) for run in runs)
 
-    def begin(self, run: str, board_id: str, started: str, boot_id: Optional[str]) -> List[Facts]:
+    def begin(
+        self, run: str, board_id: str, started: str, boot_id: Optional[str]
+    ) -> List[UnfinishedRun]:
         """Note that a run is under way, and give the board's earlier ones that never ended."""
         with self.transaction(writing=True) as connection:
             earlier = connection.execute(

@@ -4,10 +4,10 @@ import functools
 from typing import Any, List
 
 from jetbench.history.changes import changes_for
-from jetbench.history.frames import groups
+from jetbench.history.frames import groups, series_of
 from jetbench.history.runs import Series
 from jetbench.history.store import Store
-from jetbench.record import Facts
+from jetbench.record.types.history import LevelStep, Point, Trend
 from jetbench.stats.steps import find_steps
 
 _KEY = ("board_id", *Series._fields)
@@ -15,13 +15,13 @@ STEP_COLUMNS = [*_KEY, "run", "started", "ratio", "changes"]
 _RECORDS_KEPT = 16  # A model's metrics tend to step at the same runs.
 
 
-def trends(store: Store, frame: Any) -> List[Facts]:
+def trends(store: Store, frame: Any) -> List[Trend]:
     record = functools.lru_cache(_RECORDS_KEPT)(store.record)
     found = []
     for rows in groups(frame, *_KEY):
-        key = {column: rows[column].iloc[0] for column in _KEY}
+        key = series_of(rows)
         points = [
-            {"run": run, "started": started, "value": float(value)}
+            Point(run=run, started=started, value=float(value))
             for run, started, value in zip(rows["run"], rows["started"], rows["value"])
         ]
         steps = []
@@ -29,12 +29,9 @@ def trends(store: Store, frame: Any) -> List[Facts]:
             before, first = points[step.start - 1], points[step.start]
             changes = changes_for(key["model"], record(before["run"]), record(first["run"]))
             steps.append(
-                {
-                    "run": first["run"],
-                    "started": first["started"],
-                    "ratio": step.ratio,
-                    "changes": changes,
-                }
+                LevelStep(
+                    run=first["run"], started=first["started"], ratio=step.ratio, changes=changes
+                )
             )
-        found.append({**key, "points": points, "steps": steps})
+        found.append(Trend(board_id=rows["board_id"].iloc[0], **key, points=points, steps=steps))
     return found

@@ -9,11 +9,11 @@ import subprocess
 import time
 from typing import Callable, Dict, List, Mapping, Optional
 
+from jetbench.compat import Json
 from jetbench.errors import InputError
 from jetbench.launch import endings
 from jetbench.launch.environment import worker_environment
 from jetbench.launch.trial import Trial
-from jetbench.record import Facts
 
 _START_SCRIPT = os.path.join(os.path.dirname(os.path.dirname(__file__)), "worker", "start.py")
 _TICK_S = 0.2
@@ -23,7 +23,7 @@ _KEPT_OUTPUT_BYTES = 64 * 1024  # An allocator dump after an OOM still fits.
 def run_worker(
     python: str,
     job: str,
-    arguments: Facts,
+    arguments: Json,
     timeout_s: float = 600,
     *,
     environment: Optional[Mapping[str, str]] = None,

@@ -2,7 +2,7 @@
 
 from typing import Dict, NamedTuple, Optional
 
-from jetbench.record import Facts
+from jetbench.compat import Json
 
 
 class Phase(NamedTuple):
@@ -26,14 +26,14 @@ class Trial:
     def __init__(self, started: float) -> None:
         self.started = started
         self.ended = started
-        self.reports: Facts = {}
+        self.reports: Json = {}
         self.phases: Dict[str, Phase] = {}
         self.current_phase: Optional[str] = None
         self.completed = False
         self.failure: Optional[Failure] = None
         self.output = ""
 
-    def take(self, event: Facts) -> None:
+    def take(self, event: Json) -> None:
         """Apply one event of the protocol in worker/channel.py."""
         if "report" in event:
             self.reports.update(event["report"])

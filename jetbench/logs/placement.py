@@ -4,7 +4,7 @@ import re
 from typing import Dict, List, Tuple
 
 from jetbench.logs.lines import Line
-from jetbench.record import Facts
+from jetbench.record.types.log import PlacedOp
 
 _DEVICE = r"(?:/job:\w{1,30}/replica:\d{1,4}/task:\d{1,4})?/(?:device:)?([A-Za-z_]{3,12}:\d{1,3})"
 _EAGER = re.compile(r"Executing op (\w{1,200}) in device " + _DEVICE)
@@ -27,17 +27,11 @@ class Placement:
                 source = "eager" if eager else "logged" if ".cc:" in text else "printed"
                 self._count(found.group(1), found.group(2).upper(), source, number)
 
-    def facts(self) -> List[Facts]:
-        """Commonest first. `runs` counts eager executions, and `nodes` graph nodes placed."""
+    def facts(self) -> List[PlacedOp]:
+        """Commonest first."""
         rows = sorted(self._rows.items(), key=lambda item: -_nodes(item[1]) - item[1]["eager"])
         return [
-            {
-                "op": op,
-                "device": device,
-                "runs": row["eager"],
-                "nodes": _nodes(row),
-                "line": row["line"],
-            }
+            PlacedOp(op=op, device=device, runs=row["eager"], nodes=_nodes(row), line=row["line"])
             for (op, device), row in rows
         ]
 

@@ -11,7 +11,7 @@ from jetbench.logs.placement import Placement
 from jetbench.logs.sightings import Sightings
 from jetbench.logs.stalls import Stalls
 from jetbench.logs.tegrastats import Tegrastats
-from jetbench.record import Facts
+from jetbench.record.types.log import Log
 
 _BATCH_BYTES = 256 * 1024  # Enough to spread the fixed cost of a search thin.
 # Controls that no terminal output holds. NUL is not one: a power cut leaves runs of it in a log.
@@ -35,19 +35,19 @@ class LogReader:
         while len(self._unread) >= _BATCH_BYTES:
             self._read_batch()
 
-    def facts(self) -> Facts:
+    def facts(self) -> Log:
         """What the log showed. Call it once the log has ended."""
         self._read_batch()
         self._take(self._splitter.rest())
         tegrastats = self._tegrastats.facts()
-        return {
+        log: Log = {
             "lines": self._splitter.last_number,
             "tensorflow_lines": self._stalls.stamped_lines,
             "signs": self._sightings.facts(),
             "placement": self._placement.facts(),
             "stalls": self._stalls.facts(),
-            **({"tegrastats": tegrastats} if tegrastats else {}),
         }
+        return {**log, "tegrastats": tegrastats} if tegrastats else log
 
     def _read_batch(self) -> None:
         batch = bytes(self._unread[:_BATCH_BYTES])
@@ -61,13 +61,13 @@ class LogReader:
         self._tegrastats.take(lines)
 
 
-def read_text(text: str) -> Facts:
+def read_text(text: str) -> Log:
     reader = LogReader()
     reader.feed(text.encode(errors="replace"))
     return reader.facts()
 
 
-def read_log(path: str) -> Facts:
+def read_log(path: str) -> Log:
     """The facts of a log file, or of standard input if the path is "-"."""
     if path == "-":
         return _read_stream(sys.stdin.buffer, "Standard input")
@@ -80,7 +80,7 @@ def read_log(path: str) -> Facts:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def _read_stream(stream: BinaryIO, name: str) -> Facts:
+def _read_stream(stream: BinaryIO, name: str) -> Log:
     chunk = stream.read(_BATCH_BYTES)
     # A library or a model holds the text of messages that it never printed.
     if len(_BINARY_BYTE.findall(chunk)) > max(len(chunk) * _BINARY_SHARE, 4):

@@ -4,7 +4,7 @@ from typing import Dict, List, Set
 
 from jetbench.logs.lines import Line, excerpt
 from jetbench.logs.phrases import DIGITS, Found, find_messages
-from jetbench.record import Facts
+from jetbench.record.types.log import Example, Sighting
 
 _EXAMPLES = 4  # Different wordings kept of one message.
 _NUMBERS = 12
@@ -14,20 +14,20 @@ _LONGEST_PHRASE_LINES = 16  # pip can put this many between an archive's name an
 class Sightings:
     def __init__(self) -> None:
         self._waiting: List[Line] = []
-        self._messages: Dict[str, Facts] = {}
+        self._messages: Dict[str, Sighting] = {}
         self._wordings: Dict[str, Set[bytes]] = {}
 
     def take(self, lines: List[Line]) -> None:
         """The last few lines wait for the next call, since a phrase may run on from them."""
         self._search(self._waiting + lines, _LONGEST_PHRASE_LINES)
 
-    def facts(self) -> Facts:
+    def facts(self) -> Dict[str, Sighting]:
         """By the name of each message seen."""
         self._search(self._waiting, 0)
         return self._messages
 
-    def _search(self, lines: List[Line], held_back: int) -> None:
-        settled = max(len(lines) - held_back, 0)
+    def _search(self, lines: List[Line], waiting: int) -> None:
+        settled = max(len(lines) - waiting, 0)
         self._waiting = lines[settled:]
         found = find_messages([text for _, text in lines])
         for each in sorted(found, key=lambda each: each.first):
@@ -54,8 +54,8 @@ class Sightings:
             seen["examples"].append(_example(found, lines))
 
 
-def _example(found: Found, lines: List[Line]) -> Facts:
+def _example(found: Found, lines: List[Line]) -> Example:
     (number, text), *others = lines[found.first : found.last + 1]
     shown = [[number, excerpt(text, int(found.share * len(text)))]]
     shown += [[number, excerpt(text)] for number, text in others[-2:]]
-    return {"lines": shown, **({"value": found.value} if found.value else {})}
+    return Example(lines=shown, value=found.value) if found.value else Example(lines=shown)

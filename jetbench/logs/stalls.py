@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import List, Optional, Tuple
 
 from jetbench.logs.lines import Line, excerpt
-from jetbench.record import Facts
+from jetbench.record.types.log import Stall
 
 _SHORTEST_S = 10.0  # A healthy Nano pauses for several seconds while it loads CUDA's libraries.
 _LONGEST_S = 2 * 3600.0  # Beyond the longest PTX compilation: these are two runs in one file.
@@ -29,7 +29,7 @@ _Stamped = Tuple[float, bool, int, Line]
 class Stalls:
     def __init__(self) -> None:
         self._previous: Optional[_Stamped] = None
-        self._longest: List[Facts] = []
+        self._longest: List[Stall] = []
         self._lines_seen = 0
         self.stamped_lines = 0
 
@@ -49,8 +49,8 @@ class Stalls:
             self.stamped_lines += 1
         self._lines_seen += len(lines)
 
-    def facts(self) -> List[Facts]:
-        """The longest first, each with its `seconds` and the lines `before` and `after` it."""
+    def facts(self) -> List[Stall]:
+        """The longest first."""
         return self._longest
 
     def _compare(self, before: _Stamped, after: _Stamped) -> None:

@@ -4,7 +4,9 @@ import re
 from typing import Dict, List, Optional, Set
 
 from jetbench.logs.lines import PIECE_CHARS, Line
-from jetbench.record import Facts, Metric, Result
+from jetbench.record import Metric, Result
+from jetbench.record.types.log import Log, LoggedFigure, TegrastatsLog
+from jetbench.record.types.result import ResultDetails
 from jetbench.telemetry.tegrastats_line import Sample, parse_line
 
 _START = re.compile(r"\bRAM \d{1,9}/\d")
@@ -22,7 +24,7 @@ class Tegrastats:
     def __init__(self) -> None:
         self._open: Optional[Line] = None  # A sample that the next line may continue.
         self._samples = 0
-        self._figures: Dict[str, Facts] = {}
+        self._figures: Dict[str, LoggedFigure] = {}
         self._sensors: Set[str] = set()
 
     def take(self, lines: List[Line]) -> None:
@@ -37,19 +39,13 @@ class Tegrastats:
             elif self._open:
                 self._close()
 
-    def facts(self) -> Optional[Facts]:
-        """Each figure's `mean`, `min` and `max`, with the lines of the last two."""
+    def facts(self) -> Optional[TegrastatsLog]:
         self._close()
         if not self._samples:
             return None
-        return {
-            "samples": self._samples,
-            "sensors": sorted(self._sensors),
-            "figures": {
-                name: {**figure, "mean": figure["sum"] / figure["samples"]}
-                for name, figure in self._figures.items()
-            },
-        }
+        return TegrastatsLog(
+            samples=self._samples, sensors=sorted(self._sensors), figures=self._figures
+        )
 
     def _close(self) -> None:
         line, self._open = self._open, None
@@ -63,13 +59,18 @@ class Tegrastats:
             self._add(name, value, line[0])
 
     def _add(self, name: str, value: float, number: int) -> None:
-        figure = self._figures.setdefault(name, {"samples": 0, "sum": 0.0})
-        if not figure["samples"] or value < figure["min"]:
-            figure.update(min=value, min_line=number)
-        if not figure["samples"] or value > figure["max"]:
-            figure.update(max=value, max_line=number)
+        if name not in self._figures:
+            self._figures[name] = LoggedFigure(
+                samples=0, sum=0, min=value, min_line=number, max=value, max_line=number, mean=0
+            )
+        figure = self._figures[name]
+        if value < figure["min"]:
+            figure["min"], figure["min_line"] = value, number
+        if value > figure["max"]:
+            figure["max"], figure["max_line"] = value, number
         figure["samples"] += 1
         figure["sum"] += value
+        figure["mean"] = figure["sum"] / figure["samples"]
 
 
 def _figures(sample: Sample) -> Dict[str, float]:
@@ -85,7 +86,7 @@ def _figures(sample: Sample) -> Dict[str, float]:
     return figures
 
 
-def log_results(facts: Facts, name: str) -> List[Result]:
+def log_results(facts: Log, name: str) -> List[Result]:
     """The tegrastats summary as a result: the highest temperature, and the means of the rest."""
     if "tegrastats" not in facts:
         return []
@@ -94,5 +95,5 @@ def log_results(facts: Facts, name: str) -> List[Result]:
     metrics = {key: Metric(figures[key]["mean"]) for key in means if key in figures}
     if "max_temp_c" in figures:
         metrics["max_temp_c"] = Metric(figures["max_temp_c"]["max"])
-    details = {"samples": facts["tegrastats"]["samples"]}
+    details = ResultDetails(samples=facts["tegrastats"]["samples"])
     return [Result(name, "tegrastats", metrics=metrics, details=details)]

@@ -1,26 +1,71 @@
-"""What the trials of one command share: the board's telemetry, a clock and a scratch folder."""
+"""Where, how and for whom a command measures."""
 
 import contextlib
+import copy
 import tempfile
 import time
-from typing import Dict, Iterator, Optional
+from typing import Collection, Dict, Iterator, Mapping, Optional
 
+from jetbench.board import read_board
 from jetbench.board.root import Root
+from jetbench.compat import Json
+from jetbench.errors import InputError
+from jetbench.launch import Trial, run_worker
+from jetbench.measure.clock import Clock
 from jetbench.measure.observer import Observer
 from jetbench.measure.settings import Settings
 from jetbench.measure.user_inputs import describe_input
-from jetbench.measure.workers import Clock, Workers
-from jetbench.record import Facts
+from jetbench.models import ModelFile
+from jetbench.record import Record
+from jetbench.record.types.details import Method
+from jetbench.record.types.stack import Stack
+from jetbench.rules.engine import judge
+from jetbench.stack import read_stack
 from jetbench.telemetry import MIN_POWER_WINDOW_S, Monitor
 
 
 class Bench:
-    def __init__(self, monitor: Monitor, clock: Clock, scratch: str) -> None:
-        self.monitor = monitor
-        self.clock = clock
+    """One interpreter on one board. Trials need `sampling`, which gives it its `monitor`."""
+
+    monitor: Monitor
+
+    def __init__(
+        self,
+        settings: Settings,
+        root: Root,
+        python: str,
+        observer: Observer,
+        silence: Collection[str],
+    ) -> None:
+        self.settings, self.root, self.python, self.silence = settings, root, python, silence
+        self.clock = Clock(observer)
+        self.environment: Mapping[str, str] = {}  # Added to the user's.
+        self.stack: Stack = {}  # As it was last read.
         self.idle_power_mw: Optional[float] = None
-        self._scratch = scratch
-        self._inputs: Dict[str, Facts] = {}
+
+    def under(self, python: str, environment: Mapping[str, str]) -> "Bench":
+        """Another interpreter or environment, with the same clock and telemetry."""
+        other = copy.copy(self)
+        other.python, other.environment = python, environment
+        return other
+
+    def new_record(self, command: str, model: ModelFile) -> Record:
+        """With the board and the stack as they are now."""
+        board = read_board(self.root)
+        self.stack = read_stack(self.python, self.root, quick=True, added=self.environment)
+        return Record(command, board=board, stack=self.stack, details={"model": model.facts()})
+
+    def judge(self, record: Record) -> Record:
+        return judge(record, silence=self.silence)
+
+    @contextlib.contextmanager
+    def sampling(self) -> Iterator[None]:
+        self._inputs: Dict[str, Json] = {}
+        scratch = tempfile.TemporaryDirectory(prefix="jetbench-")
+        with scratch as self._scratch, Monitor(
+            self.root, self.settings.telemetry, self.python
+        ) as self.monitor:
+            yield
 
     def new_folder(self) -> str:
         return tempfile.mkdtemp(dir=self._scratch)
@@ -31,26 +76,58 @@ class Bench:
             time.sleep(MIN_POWER_WINDOW_S)
             self.idle_power_mw = self.monitor.steady_power_mw(start, time.monotonic())
 
-    def method(self, settings: Settings) -> Facts:
-        """How the trials were run, for the record."""
-        asked = {name: getattr(settings, name) for name in ("cold", "fps", "device")}
-        return {**asked, "memory_growth": True, "idle_power_mw": self.idle_power_mw}
+    def method(self, settings: Settings) -> Method:
+        return Method(
+            cold=settings.cold,
+            fps=settings.fps,
+            device=settings.device,
+            memory_growth=True,
+            idle_power_mw=self.idle_power_mw,
+        )
 
-    def user_inputs(self, path: Optional[str], workers: Workers) -> Facts:
-        """Where a worker finds them. Frames are decoded once, however many subjects use them."""
+    def user_inputs(self, path: Optional[str]) -> Json:
+        """Where a worker finds them. Frames are decoded once, however many trials use them."""
         if path is None:
             return {}
         if path not in self._inputs:
             source = describe_input(path, self.new_folder())
             if "frames" in source:
-                workers.prepare("decoding the frames", "decode_frames", source)
+                self.prepare("decoding the frames", "decode_frames", source)
             self._inputs[path] = source
         return self._inputs[path]
 
+    def run(
+        self, label: str, job: str, arguments: Json, timeout_s: Optional[float] = None
+    ) -> Trial:
+        """Adds `memory_drop_mib` to the reports, since RSS can miss the GPU's memory."""
+        import psutil
 
-@contextlib.contextmanager
-def open_bench(root: Root, telemetry: str, python: str, observer: Observer) -> Iterator[Bench]:
-    with contextlib.ExitStack() as held:
-        scratch = held.enter_context(tempfile.TemporaryDirectory(prefix="jetbench-"))
-        monitor = held.enter_context(Monitor(root, telemetry, python))
-        yield Bench(monitor, Clock(observer), scratch)
+        before = lowest = psutil.virtual_memory().available
+
+        def tick(trial: Trial) -> None:
+            nonlocal lowest
+            lowest = min(lowest, psutil.virtual_memory().available)
+            self.clock.show(f"{label}: {trial.current_phase}" if trial.current_phase else label)
+
+        trial = run_worker(
+            self.python,
+            job,
+            arguments,
+            timeout_s or self.settings.timeout_s,
+            environment=self.environment,
+            on_tick=tick,
+            on_output=self.clock.observer.output,
+        )
+        trial.reports["memory_drop_mib"] = (before - lowest) / 2**20
+        return trial
+
+    def prepare(self, label: str, job: str, arguments: Json) -> None:
+        """Run a job without which nothing can be measured."""
+        failure = self.run(label, job, arguments).failure
+        if failure and failure.kind == "input":
+            raise InputError(failure.message)
+        if failure:
+            raise InputError(
+                f"{label.capitalize()} needs TensorFlow, and failed. {failure.message}\n"
+                "Run `jetbench doctor` to find out why."
+            )

@@ -3,17 +3,16 @@
 import bisect
 from typing import Dict, List, Sequence
 
-from jetbench.record import Facts
+from jetbench.compat import Json
+from jetbench.record.types.result import Figures, Window
 from jetbench.stats import calls_needed, percentile
-
-Figures = Dict[str, float]
 
 TAIL_PERCENTS = (90, 99)
 _WINDOWS = 20
 _LONG_RUN_S = 15  # In a shorter run, drift and growth are only the end of the warm-up.
 
 
-def call_figures(calls: Facts, batch: int) -> Figures:
+def call_figures(calls: Json, batch: int) -> Figures:
     latencies = sorted(latency for _, latency in calls["timings"])
     figures = {"latency_p50_ms": percentile(latencies, 50)}
     for percent in TAIL_PERCENTS:
@@ -34,13 +33,13 @@ def call_figures(calls: Facts, batch: int) -> Figures:
     return figures
 
 
-def quantiles(calls: Facts) -> List[float]:
+def quantiles(calls: Json) -> List[float]:
     """The whole distribution in 101 values, from the quickest call to the slowest."""
     latencies = sorted(latency for _, latency in calls["timings"])
     return [percentile(latencies, percent) for percent in range(101)]
 
 
-def over_time(calls: Facts) -> List[Facts]:
+def over_time(calls: Json) -> List[Window]:
     """The median latency and the memory in each of equal windows of the run."""
     width = calls["elapsed_s"] / _WINDOWS
     by_window: Dict[int, List[float]] = {}
@@ -57,5 +56,5 @@ def over_time(calls: Facts) -> List[Facts]:
     ]
 
 
-def _median(windows: Sequence[Facts]) -> float:
+def _median(windows: Sequence[Window]) -> float:
     return percentile(sorted(window["latency_p50_ms"] for window in windows), 50)

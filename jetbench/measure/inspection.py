@@ -3,24 +3,23 @@
 import tempfile
 
 from jetbench.errors import InputError
-from jetbench.measure.context import Context
-from jetbench.measure.requests import VARIANTS, model_request
-from jetbench.measure.workers import failure_details
+from jetbench.measure.bench import Bench
+from jetbench.measure.measurement import mark_failed
+from jetbench.measure.requests import model_request
 from jetbench.models import ModelFile
 from jetbench.record import Record, Result
+from jetbench.runtimes.catalogue import FORMATS
 
 
-def inspect_model(record: Record, model: ModelFile, context: Context) -> None:
+def inspect_model(record: Record, model: ModelFile, bench: Bench) -> None:
     with tempfile.TemporaryDirectory(prefix="jetbench-") as scratch:
-        arguments = {"model": model_request(model, context.settings, record.stack, scratch)}
-        trial = context.workers().run("reading the model", "inspect_model", arguments)
+        arguments = {"model": model_request(model, bench.settings, record.stack, scratch)}
+        trial = bench.run("reading the model", "inspect_model", arguments)
     record.details["model"].update(trial.reports.get("model", {}))
     if trial.failure and trial.failure.kind == "input":
         raise InputError(trial.failure.message)
     if trial.failure:
-        failed = Result(model.name, VARIANTS[model.format], details=failure_details(trial))
-        failed.status, failed.reason = "failed", trial.failure.message
-        record.results = [failed]
+        record.results = [mark_failed(Result(model.name, FORMATS[model.format].variant), trial)]
     elif "graph" in trial.reports:
         graph = record.details["graph"] = trial.reports["graph"]
         record.details["model"].setdefault("parameters", graph["variable_values"] or None)

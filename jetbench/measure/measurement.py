@@ -1,7 +1,8 @@
 """One model in one interpreter at one batch size, measured a process at a time."""
 
-from typing import List, Mapping, Optional
+from typing import List, Optional
 
+from jetbench.compat import Json
 from jetbench.errors import InputError
 from jetbench.launch import Trial
 from jetbench.measure import page_cache, requests
@@ -9,39 +10,28 @@ from jetbench.measure.bench import Bench
 from jetbench.measure.readings import Reading, read_trial
 from jetbench.measure.results import results_of
 from jetbench.measure.settings import Settings
-from jetbench.measure.workers import Workers, failure_details
 from jetbench.models import ModelFile
-from jetbench.record import Facts, Result
+from jetbench.record import Result
+from jetbench.runtimes.catalogue import FORMATS
 
 _KERAS_3_SLOT_ERROR = "has no attribute 'add_slot'"
 
 
-class Subject:
-    """Whoever holds several decides their order, and so can interleave them."""
-
+class Measurement:
     def __init__(
-        self,
-        bench: Bench,
-        model: ModelFile,
-        settings: Settings,
-        stack: Facts,
-        *,
-        with_calls: bool,
-        batch: Optional[int] = None,
-        environment: Optional[Mapping[str, str]] = None,
+        self, bench: Bench, model: ModelFile, settings: Settings, batch: Optional[int] = None
     ) -> None:
-        """`stack` is that of the interpreter to run in; `environment` is added to the user's."""
+        """Without a batch size, it has the first of the settings'."""
+        batch = batch or settings.batches[0]
         self.readings: List[Reading] = []
-        self.outcome = Result(model.name, requests.VARIANTS[model.format], batch=batch)
+        self.outcome = Result(model.name, FORMATS[model.format].variant, batch=batch)
         self.outcome.details["model_sha256"] = model.sha256()
+        self.timeout_s = settings.timeout_s + (settings.duration_s or 0)
         self._bench, self._model, self._settings = bench, model, settings
-        timeout_s = settings.timeout_s + (settings.duration_s or 0)
-        self.workers = Workers(stack["python"]["executable"], timeout_s, bench.clock, environment)
-        source = bench.user_inputs(settings.input, self.workers)
-        self.arguments: Facts = {
-            "model": requests.model_request(model, settings, stack, bench.new_folder()),
-            "inputs": requests.inputs_request(settings, source, batch, cycle=with_calls),
-            "calls": with_calls and requests.calls_plan(settings, bench.monitor.measures_power),
+        self.arguments: Json = {
+            "inputs": requests.inputs_request(settings, bench.user_inputs(settings.input), batch),
+            "model": requests.model_request(model, settings, bench.stack, bench.new_folder()),
+            "calls": requests.calls_plan(settings, bench.monitor.measures_power),
             "other_styles": requests.other_styles_plan(settings),
         }
 
@@ -57,7 +47,7 @@ class Subject:
             details["still_cached_pct"] = 100 * page_cache.evict(self._model.files())
         else:
             page_cache.warm(self._model.files())
-        trial = self.workers.run(label, "time_model", self.arguments)
+        trial = self._bench.run(label, "time_model", self.arguments, self.timeout_s)
         failure = trial.failure
         if failure is None or self._only_the_call_is_missing(trial):
             self.readings.append(read_trial(trial, self._bench.monitor, self._bench.idle_power_mw))
@@ -66,8 +56,7 @@ class Subject:
         elif self.falls_back_to_a_session(failure.message):
             self.trial(label)
         elif failure.kind != "input" or self.readings:
-            self.outcome.status, self.outcome.reason = "failed", failure.message
-            details.update(failure_details(trial))
+            mark_failed(self.outcome, trial)
         elif trial.reports.get("batch_is_fixed") and len(self._settings.batches) > 1:
             self.outcome.status, self.outcome.reason = "skipped", failure.message
         else:
@@ -79,26 +68,26 @@ class Subject:
         if _KERAS_3_SLOT_ERROR not in error or request["runtime"] != "tf_signature":
             return False
         request["runtime"] = requests.SESSION_RUNTIME
-        self.outcome.details.update(loader="v1", loader_reason=error)
+        self.outcome.details.update({"loader": "v1", "loader_reason": error})
         return True
 
     def trace(self) -> None:
         """One more process, since tracing slows the calls that it watches."""
-        if not self.arguments["model"]["runtime"].startswith("tf_"):
+        is_wanted = self._settings.trace and self._settings.timed_calls
+        if not (is_wanted and self.arguments["model"]["runtime"].startswith("tf_")):
             return
+        self._bench.clock.expected_s = None
         arguments = {**self.arguments, "scratch": self._bench.new_folder()}
-        trial = self.workers.run("tracing the ops", "trace_model", arguments)
+        trial = self._bench.run("tracing the ops", "trace_model", arguments, self.timeout_s)
         details = self.outcome.details
-        details.update((k, v) for k, v in trial.reports.items() if k in ("trace", "graph"))
+        for key in ("graph", "trace"):
+            if key in trial.reports:
+                details[key] = trial.reports[key]
         if trial.failure:
             details["trace_error"] = trial.failure.message
 
-    def figures(self, name: str) -> List[float]:
-        """One for each process that measured it."""
-        return [each.figures[name] for each in self.readings if name in each.figures]
-
     def results(self) -> List[Result]:
-        """The headline, then the other ways of calling. Call it once the workers have ended."""
+        """The headline, then the other ways of calling."""
         return results_of(self.outcome, self.readings)
 
     def _only_the_call_is_missing(self, trial: Trial) -> bool:
@@ -108,3 +97,13 @@ class Subject:
         user_chose = settings.input or settings.shapes or settings.signature or settings.batch
         loaded = trial.failure.kind == "input" and "load" in trial.phases
         return loaded and not self.arguments["calls"] and not user_chose
+
+
+def mark_failed(result: Result, trial: Trial) -> Result:
+    """With what the rules need to explain the failure."""
+    assert trial.failure
+    result.status, result.reason = "failed", trial.failure.message
+    result.details.update({"failure": trial.failure.kind, "output": trial.output})
+    if "keras_versions" in trial.reports:
+        result.details["keras_versions"] = trial.reports["keras_versions"]
+    return result

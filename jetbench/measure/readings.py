@@ -1,24 +1,16 @@
 """Boils one trial down to its figures, so that its raw timings need not be kept."""
 
-from typing import Dict, NamedTuple, Optional
+from typing import Dict, NamedTuple, Optional, cast
 
 from jetbench.launch import Trial
-from jetbench.measure.call_figures import Figures, call_figures, over_time, quantiles
-from jetbench.record import Facts
+from jetbench.measure.call_figures import call_figures, over_time, quantiles
+from jetbench.record.types.result import Figures, ResultDetails
+from jetbench.record.types.telemetry import Events
 from jetbench.telemetry import Monitor
 
 _TIMED_PHASES = ("import", "device", "load", "first_call")
 _SAMPLED_PHASES = (*_TIMED_PHASES, "warm_up", "calls")
-_COPIED_REPORTS = (
-    "device",
-    "batch",
-    "provider",
-    "inputs",
-    "samples",
-    "warm_up_ms",
-    "accuracy",
-    "input_keys",
-)
+_COPIED_REPORTS = ("provider", "inputs", "samples", "warm_up_ms", "accuracy", "input_keys")
 
 
 class Reading(NamedTuple):
@@ -26,15 +18,19 @@ class Reading(NamedTuple):
     styles: Dict[str, Figures]  # For the other ways of calling a Keras model.
     style_errors: Dict[str, str]
     phases: Dict[str, Figures]  # Telemetry.
-    events: Facts
-    facts: Facts
+    events: Events
+    device: Optional[str]
+    batch: Optional[int]
+    details: ResultDetails
 
 
 def read_trial(trial: Trial, monitor: Monitor, idle_mw: Optional[float]) -> Reading:
     reports = trial.reports
     batch = reports.get("batch", 1)
     figures = _startup_figures(trial)
-    facts = {name: reports[name] for name in _COPIED_REPORTS if reports.get(name) is not None}
+    details = cast(
+        ResultDetails, {k: reports[k] for k in _COPIED_REPORTS if reports.get(k) is not None}
+    )
     phases = {
         name: monitor.summary(*trial.phases[name])
         for name in _SAMPLED_PHASES
@@ -44,10 +40,10 @@ def read_trial(trial: Trial, monitor: Monitor, idle_mw: Optional[float]) -> Read
         calls = reports["calls"]
         figures.update(call_figures(calls, batch), **phases["calls"])
         figures.update(_energy_figures(trial, monitor, idle_mw))
-        facts.update(calls_per_process=calls["count"], over_time=over_time(calls))
-        facts["latency_quantiles_ms"] = quantiles(calls)
-    facts["timeline"] = monitor.timeline(trial.started, trial.ended, points=60)
-    facts["phase_times"] = {
+        details.update({"calls_per_process": calls["count"], "over_time": over_time(calls)})
+        details["latency_quantiles_ms"] = quantiles(calls)
+    details["timeline"] = monitor.timeline(trial.started, trial.ended, points=60)
+    details["phase_times"] = {
         name: [round(moment - trial.started, 3) for moment in phase]
         for name, phase in trial.phases.items()
     }
@@ -58,7 +54,9 @@ def read_trial(trial: Trial, monitor: Monitor, idle_mw: Optional[float]) -> Read
         {name: calls["error"] for name, calls in styles.items() if "error" in calls},
         phases,
         monitor.events(*trial.phases.get("calls", (trial.started, trial.ended))),
-        facts,
+        reports.get("device"),
+        reports.get("batch"),
+        details,
     )
 
 

@@ -4,34 +4,16 @@ import os
 import re
 from typing import Optional
 
+from jetbench.compat import Json
 from jetbench.measure.settings import Settings
 from jetbench.measure.user_inputs import MOST_SAMPLES
 from jetbench.models import ModelFile
-from jetbench.record import Facts
+from jetbench.record.types.stack import Stack
+from jetbench.runtimes.catalogue import FORMATS, runtime_of
 from jetbench.stats import calls_needed
 from jetbench.telemetry import MIN_POWER_WINDOW_S
 
 SESSION_RUNTIME = "tf_session"
-# The module of worker/runtimes/ for each format.
-_RUNTIMES = {
-    "saved_model": "tf_signature",
-    "h5": "tf_keras",
-    "keras": "tf_keras",
-    "graph_def": "tf_frozen",
-    "tflite": "lite",
-    "onnx": "onnx_runtime",
-    "tuned": "tuned",
-}
-VARIANTS = {
-    "saved_model": "signature",
-    "h5": "tf.function",
-    "keras": "tf.function",
-    "graph_def": "frozen-graph",
-    "tflite": "tflite",
-    "onnx": "onnx",
-    "tuned": "tuned",
-}
-_KERAS_ENDINGS = {"h5": (".h5", ".hdf5"), "keras": (".keras",)}
 # TensorFlow reads brackets as a pattern and a colon as a URL, and needs UTF-8 in any locale.
 _PLAIN_PATH = re.compile(r"[\w ./+,=@-]+", re.ASCII)
 _USUAL_CALLS_S = 2.0
@@ -39,18 +21,21 @@ _LONGEST_CALLS_S = 10.0  # How long a slow model may go on to collect enough cal
 _OTHER_STYLES_PLAN = {"least_s": 0.5, "most_s": 3.0, "calls": 10, "warm_up_calls": 2}
 
 
-def model_request(model: ModelFile, settings: Settings, stack: Facts, scratch: str) -> Facts:
-    path = model.path
-    endings = _KERAS_ENDINGS.get(model.format, ("",))  # Keras 3 goes by the name alone.
+def model_request(model: ModelFile, settings: Settings, stack: Stack, scratch: str) -> Json:
+    path, kind, runtime = model.path, FORMATS[model.format], runtime_of(model)
+    endings = kind.endings if kind.needs_its_ending else ("",)
     if not (path.endswith(endings) and _PLAIN_PATH.fullmatch(path)):
         path = os.path.join(scratch, f"model{endings[0]}")
         os.symlink(os.path.abspath(model.path), path)
-    runtime = _RUNTIMES[model.format]
     is_tensorflow_1 = str(stack.get("tensorflow", {}).get("version")).startswith("1.")
     return {
         "path": path,
         "shown_path": model.path,
-        "runtime": SESSION_RUNTIME if is_tensorflow_1 and runtime == "tf_signature" else runtime,
+        "runtime": SESSION_RUNTIME
+        if is_tensorflow_1 and kind.loader == "tf_signature"
+        else kind.loader,
+        "damage": kind.damage,
+        "if_missing": runtime.if_missing if runtime else {},
         "imports": list(settings.imports),
         "settings": {
             "tags": model.tags,
@@ -61,17 +46,19 @@ def model_request(model: ModelFile, settings: Settings, stack: Facts, scratch: s
     }
 
 
-def inputs_request(settings: Settings, source: Facts, batch: Optional[int], cycle: bool) -> Facts:
+def inputs_request(settings: Settings, source: Json, batch: Optional[int]) -> Json:
     return {
         **source,
         "shapes": {name: list(sizes) for name, sizes in settings.shapes.items()},
         "batch": batch,
         "pixel_range": list(settings.pixel_range),
-        "most": MOST_SAMPLES if cycle else 1,
+        "most": MOST_SAMPLES if settings.timed_calls else 1,
     }
 
 
-def calls_plan(settings: Settings, measures_power: bool) -> Facts:
+def calls_plan(settings: Settings, measures_power: bool) -> Optional[Json]:
+    if not settings.timed_calls:
+        return None
     usual_s = max(_USUAL_CALLS_S, MIN_POWER_WINDOW_S if measures_power else 0)
     return {
         "least_s": settings.duration_s or usual_s,
@@ -81,6 +68,6 @@ def calls_plan(settings: Settings, measures_power: bool) -> Facts:
     }
 
 
-def other_styles_plan(settings: Settings) -> Optional[Facts]:
+def other_styles_plan(settings: Settings) -> Optional[Json]:
     """They are timed back to back, which would not compare with calls at a frame rate."""
     return _OTHER_STYLES_PLAN if settings.call_styles and not settings.fps else None

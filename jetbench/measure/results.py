@@ -3,25 +3,23 @@
 import math
 from typing import Dict, List, Optional, Sequence
 
-from jetbench.measure.call_figures import Figures
 from jetbench.measure.readings import Reading
 from jetbench.record import Metric, Result
+from jetbench.record.metrics import kind_of
+from jetbench.record.types.result import Figures
 from jetbench.stats import mean_with_interval
-
-_MAY_BE_NEGATIVE = ("latency_drift_pct", "rss_growth_mib", "energy_above_idle_mj", "max_temp_c")
 
 
 def results_of(outcome: Result, readings: Sequence[Reading]) -> List[Result]:
     """`outcome` names what was measured, and says how it ended."""
-    facts = dict(readings[0].facts) if readings else {}
-    device, batch = facts.pop("device", None), facts.pop("batch", outcome.batch)
+    device, batch = (readings[0].device, readings[0].batch) if readings else (None, None)
 
     def result(variant: str, trials: Sequence[Figures], reason: Optional[str]) -> Result:
         return Result(
             outcome.model,
             variant,
             device=device,
-            batch=batch,
+            batch=batch or outcome.batch,
             status="skipped" if reason else "ok",
             reason=reason,
             metrics=_metrics(trials),
@@ -32,7 +30,8 @@ def results_of(outcome: Result, readings: Sequence[Reading]) -> List[Result]:
     headline = result(outcome.variant, [each.figures for each in readings], never_ran)
     if outcome.status != "ok":
         headline.status, headline.reason = outcome.status, outcome.reason
-    headline.details.update(facts, **outcome.details)
+    headline.details.update(readings[0].details if readings else {})
+    headline.details.update(outcome.details)
     if not readings:
         return [headline]
     headline.details["events"] = [each.events for each in readings]
@@ -50,7 +49,7 @@ def _metrics(trials: Sequence[Figures]) -> Dict[str, Metric]:
     metrics = {}
     for name in trials[0] if trials else ():
         if all(name in trial for trial in trials):
-            signed = name in _MAY_BE_NEGATIVE
+            signed = kind_of(name).signed
             metrics[name] = mean_with_interval(
                 [trial[name] for trial in trials],
                 lowest=-math.inf if signed else 0,

@@ -27,6 +27,7 @@ class Settings(NamedTuple):
     fps: Optional[float] = None
     trace: bool = True
     call_styles: bool = True
+    timed_calls: bool = True  # Each command sets it; False times start-up alone.
 
     @property
     def shapes(self) -> Mapping[str, Sequence[int]]:

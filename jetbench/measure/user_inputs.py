@@ -4,8 +4,8 @@ import os
 import re
 from typing import List
 
+from jetbench.compat import Json
 from jetbench.errors import InputError
-from jetbench.record import Facts
 
 MOST_SAMPLES = 64  # Enough to defeat caches; decoding more only delays the run.
 _IMAGE_ENDINGS = (".jpg", ".jpeg", ".png")
@@ -13,7 +13,7 @@ _ARRAY_MAGICS = (b"\x93NUMPY", b"PK")
 _WANTED = "Give a .npy or .npz file, or a folder of JPEG or PNG frames."
 
 
-def describe_input(path: str, scratch: str) -> Facts:
+def describe_input(path: str, scratch: str) -> Json:
     """The keys of a worker's input request that say where the values come from."""
     try:
         if os.path.isdir(path):

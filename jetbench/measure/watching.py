@@ -10,6 +10,7 @@ from jetbench.board.root import Root
 from jetbench.launch.passthrough import run_through
 from jetbench.logs import LogReader
 from jetbench.record import Metric, Record, Result
+from jetbench.record.types.result import ResultDetails
 from jetbench.telemetry import Monitor
 
 _PYTHON_NAME = re.compile(r"python[\d.]*")
@@ -42,8 +43,13 @@ def watch_program(
         status = run_through(command, stdout_fd, reader.feed)
         end = time.monotonic()
     figures = {"wall_s": end - start, **monitor.summary(start, end)}
-    details = {"timeline": monitor.timeline(start, end), "events": [monitor.events(start, end)]}
+    details: ResultDetails = {
+        "timeline": monitor.timeline(start, end),
+        "events": [monitor.events(start, end)],
+    }
     metrics = {name: Metric(value) for name, value in figures.items()}
     name = os.path.basename(command[0])
     record.results = [Result(name, "program", metrics=metrics, details=details)]
-    record.details.update(exit_status=status, log=reader.facts(), telemetry=monitor.describe())
+    record.details.update(
+        {"exit_status": status, "log": reader.facts(), "telemetry": monitor.describe()}
+    )

@@ -1,6 +1,5 @@
 """Recognises model files, and the usual ways in which they arrive broken, without TensorFlow."""
 
-from jetbench.models.model_file import ModelFile
-from jetbench.models.recognition import recognise
+from jetbench.models.model_file import Format, ModelFile
 
-__all__ = ["ModelFile", "recognise"]
+__all__ = ["Format", "ModelFile"]

@@ -4,9 +4,9 @@ import functools
 import hashlib
 import os
 from pathlib import Path
-from typing import List, NamedTuple, Optional
+from typing import Callable, Iterable, List, NamedTuple, Optional, Tuple
 
-from jetbench.record import Facts
+from jetbench.record.types.model import Model
 
 TUNED_MANIFEST = "tuned.json"
 _PARTS = {
@@ -15,9 +15,29 @@ _PARTS = {
 }
 
 
+class Format(NamedTuple):
+    """A kind of model file. Each runtime lists its own."""
+
+    name: str
+    title: str
+    loader: str  # A module of worker/runtimes/.
+    variant: str  # What its result is called.
+    spoken: str = ""  # In a list of the files that jetbench takes.
+    endings: Tuple[str, ...] = ()
+    matches: Optional[Callable[[str, bytes], bool]] = None  # By its path and its first bytes.
+    protobuf_field: Optional[int] = None  # Or else by a message that it has at its top.
+    needs_its_ending: bool = False  # Its loader goes by the name.
+    damage: str = ""  # A pattern for what its loader says of a damaged file.
+
+
+def listed(formats: Iterable[Format]) -> str:
+    *others, last = (each.spoken for each in formats if each.spoken)
+    return f"a SavedModel folder, or an {', '.join(others)} or {last} file"
+
+
 class ModelFile(NamedTuple):
     path: str
-    format: str  # saved_model, h5, keras, graph_def, tflite, onnx or tuned
+    format: str  # The name of a Format.
     tags: Optional[List[str]] = None  # Of the SavedModel's graph for serving.
 
     @property
@@ -40,6 +60,6 @@ class ModelFile(NamedTuple):
                     digest.update(block)
         return digest.hexdigest()
 
-    def facts(self) -> Facts:
+    def facts(self) -> Model:
         size_mib = sum(map(os.path.getsize, self.files())) / 2**20
         return {"path": self.path, "format": self.format, "size_mib": size_mib}

@@ -1,19 +1,14 @@
 """Tells a model's format by its content, since names mislead: `.keras` is often H5."""
 
 import os
-import struct
-import zipfile
-from typing import Optional
+from typing import Collection, Optional
 
 from jetbench.errors import InputError
 from jetbench.models import wire
 from jetbench.models.damage import head_of, truncated
-from jetbench.models.model_file import TUNED_MANIFEST, ModelFile
+from jetbench.models.model_file import TUNED_MANIFEST, Format, ModelFile, listed
 from jetbench.models.saved_model import GRAPH_FILES, recognise_folder
 
-_H5_MAGIC = b"\x89HDF\r\n\x1a\n"
-_H5_SIZE_OFFSETS = {0: 40, 1: 44, 2: 28, 3: 28}  # By superblock version.
-_ONNX_GRAPH = 7
 _SAVED_MODEL_GRAPH = 2
 _NOT_MODELS = (
     ((".gz", ".tgz", ".tar", ".zip", ".xz"), "an archive. Unpack it, and give the model inside"),
@@ -23,17 +18,17 @@ _NOT_MODELS = (
 )
 
 
-def recognise(path: str) -> ModelFile:
+def recognise_among(path: str, formats: Collection[Format]) -> ModelFile:
     try:
         if os.path.isfile(os.path.join(path, TUNED_MANIFEST)):
             return _tuned_folder(path)
         if os.path.isdir(path):
-            return recognise_folder(path)
+            return recognise_folder(path, formats)
         if not os.path.exists(path):
             raise InputError(f"{path} does not exist. Check the path to the model.")
         if os.path.basename(path) in GRAPH_FILES:
-            return recognise_folder(os.path.dirname(path) or ".")
-        return ModelFile(path, _file_format(path))
+            return recognise_folder(os.path.dirname(path) or ".", formats)
+        return ModelFile(path, _file_format(path, formats))
     except OSError as error:
         raise InputError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
 
@@ -45,57 +40,32 @@ def _tuned_folder(path: str) -> ModelFile:
     return model
 
 
-def _file_format(path: str) -> str:
+def _file_format(path: str, formats: Collection[Format]) -> str:
     head = head_of(path)
-    if head.startswith(_H5_MAGIC):
-        _check_h5_size(path, head)
-        return "h5"
-    if head[4:8] == b"TFL3":
-        return "tflite"
-    if head.startswith(b"PK") and _is_keras_archive(path):
-        return "keras"
+    for each in formats:
+        if each.matches and each.matches(path, head):
+            return each.name
     for endings, what in _NOT_MODELS:
         if path.lower().endswith(endings):
             raise InputError(f"{path} is {what}.")
-    found = _protobuf_format(path)
+    found = _protobuf_format(path, [each for each in formats if each.protobuf_field])
     if found is None:
-        raise InputError(
-            f"{path} is not a model that jetbench knows. Give a SavedModel folder, "
-            "or an H5, .keras, frozen .pb, .tflite or .onnx file."
-        )
+        raise InputError(f"{path} is not a model that jetbench knows. Give {listed(formats)}.")
     return found
 
 
-def _check_h5_size(path: str, head: bytes) -> None:
-    try:
-        offset = _H5_SIZE_OFFSETS[head[len(_H5_MAGIC)]]
-        (declared,) = struct.unpack_from("<Q", head, offset)
-    except (LookupError, struct.error) as error:
-        raise truncated(path) from error
-    if os.path.getsize(path) < declared:
-        raise truncated(path)
-
-
-def _is_keras_archive(path: str) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return {"config.json", "metadata.json"} <= set(archive.namelist())
-    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-        raise truncated(path) from error
-
-
-def _protobuf_format(path: str) -> Optional[str]:
+def _protobuf_format(path: str, formats: Collection[Format]) -> Optional[str]:
+    endings = tuple(ending for each in formats for ending in each.endings)
     with open(path, "rb") as file:
         try:
             seen = {field[:2] for field in wire.fields(file, 0, os.path.getsize(path))}
         except wire.Malformed as error:
-            if isinstance(error, wire.Truncated) and path.lower().endswith((".pb", ".onnx")):
+            if isinstance(error, wire.Truncated) and path.lower().endswith(endings):
                 raise truncated(path) from error
             return None
-    if (1, wire.BYTES) in seen:  # Its nodes.
-        return "graph_def"
-    if (_ONNX_GRAPH, wire.BYTES) in seen:
-        return "onnx"
+    for each in formats:
+        if (each.protobuf_field, wire.BYTES) in seen:
+            return each.name
     if seen == {(1, wire.VARINT), (_SAVED_MODEL_GRAPH, wire.BYTES)}:
         raise InputError(
             f"{path} is the graph of a SavedModel. It must be named saved_model.pb, "

@@ -2,40 +2,40 @@
 
 import glob
 import os
-from typing import List, Optional
+from typing import Collection, List, Optional
 
 from jetbench.errors import InputError
 from jetbench.models import wire
 from jetbench.models.damage import head_of, truncated
-from jetbench.models.model_file import ModelFile
+from jetbench.models.model_file import Format, ModelFile, listed
 
 GRAPH_FILES = ("saved_model.pb", "saved_model.pbtxt")
 _META_GRAPH, _META_INFO, _TAG = 2, 1, 4  # Field numbers, each inside the one before.
 _INDEX_FOOTER = bytes.fromhex("57fb808b247547db")
-_MODEL_PATTERNS = ("saved_model.pb", "*.h5", "*.hdf5", "*.keras", "*.pb", "*.tflite", "*.onnx")
 
 
-def recognise_folder(folder: str) -> ModelFile:
+def recognise_folder(folder: str, formats: Collection[Format]) -> ModelFile:
     os.listdir(folder)  # Raises if it may not be read, which would otherwise look empty.
     graphs = [os.path.join(folder, name) for name in GRAPH_FILES]
     graph = next(filter(os.path.exists, graphs), None)
     if graph is None:
-        raise InputError(f"{folder} holds no saved_model.pb. {_hint(folder)}")
+        raise InputError(f"{folder} holds no saved_model.pb. {_hint(folder, formats)}")
     head_of(graph)
     for path in glob.glob(os.path.join(glob.escape(folder), "variables", "variables.*")):
         _check_variables(path)
     return ModelFile(folder, "saved_model", _serving_tags(graph) if graph == graphs[0] else None)
 
 
-def _hint(folder: str) -> str:
+def _hint(folder: str, formats: Collection[Format]) -> str:
+    patterns = [GRAPH_FILES[0], *(f"*{ending}" for each in formats for ending in each.endings)]
     for depth in range(3):
-        for pattern in _MODEL_PATTERNS:
+        for pattern in patterns:
             found = glob.glob(os.path.join(glob.escape(folder), *"*" * depth, pattern))
             if found:
                 return f"Did you mean {min(found)}?"
     if os.path.exists(os.path.join(folder, "checkpoint")):
         return "It is a checkpoint, which has weights only. Export a SavedModel from it."
-    return "Give a SavedModel folder, or an H5, .keras, frozen .pb, .tflite or .onnx file."
+    return f"Give {listed(formats)}."
 
 
 def _check_variables(path: str) -> None:

@@ -3,34 +3,13 @@
 A fact that either run could not read is left out: it is not known to have changed.
 """
 
-from typing import Any, Dict, Iterator, List, Optional, Tuple
+from typing import Any, Dict, Iterator, List, Mapping, Optional, Tuple
 
-from jetbench.record.result import Facts
+from jetbench.record.headlines import events_of
 from jetbench.record.run import Record
+from jetbench.record.types.history import Change
 
-_Pair = Tuple[str, Optional[str], Optional[str]]  # What, before and after.
-
-# The likeliest causes come first.
-_FACTS = {
-    "protobuf backend": "stack.protobuf.backend",
-    "power mode": "board.power_mode.name",
-    "clocks pinned": "board.clocks_pinned",
-    "CPU cores online": "board.clocks.cores_online",
-    "board": "board.name",
-    "L4T": "board.l4t",
-    "TensorFlow": "stack.tensorflow.version",
-    "TensorFlow built with CUDA": "stack.tensorflow.is_cuda_build",
-    "container image": "details.image",
-    "in a container": "board.in_container",
-    "CUDA": "stack.cuda.version",
-    "cuDNN": "stack.cudnn.version",
-    "TensorRT": "stack.tensorrt.version",
-    "protobuf": "stack.protobuf.version",
-    "Keras": "stack.keras.version",
-    "numpy": "stack.numpy.version",
-    "Python": "stack.python.version",
-    "architecture": "stack.python.machine",
-}
+_Pair = Tuple[str, object, object]  # What, before and after.
 _DISTURBANCES = {
     "throttling": "throttling",
     "over_current": "over-current alarms",
@@ -39,46 +18,55 @@ _DISTURBANCES = {
 _HASH_SHOWN = 12
 
 
-def differences(before: Record, after: Record) -> List[Facts]:
-    """A list of {"what", "before", "after"}, all text."""
-    pairs = [
-        *((what, _fact(before, path), _fact(after, path)) for what, path in _FACTS.items()),
-        ("CPU clock limit", _cpu_limit(before), _cpu_limit(after)),
-        ("GPU clock limit", _gpu_limit(before), _gpu_limit(after)),
+def differences(before: Record, after: Record) -> List[Change]:
+    old, new = _facts(before), _facts(after)
+    return changes_among(
+        *((what, old[what], new[what]) for what in old),
         *_models(before, after),
         *_variables(before, after),
         *_disturbances(before, after),
-    ]
+    )
+
+
+def changes_among(*pairs: _Pair) -> List[Change]:
+    def text(value: object) -> str:
+        return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+
     return [
-        {"what": what, "before": old, "after": new}
+        Change(what=what, before=text(old), after=text(new))
         for what, old, new in pairs
         if old is not None and new is not None and old != new
     ]
 
 
-def _at(facts: Any, path: str) -> Any:
-    """None where a record from a file holds anything else than the tables expected."""
-    for key in path.split("."):
-        facts = facts.get(key) if isinstance(facts, dict) else None
-    return facts
-
-
-def _fact(record: Record, path: str) -> Optional[str]:
-    value = _at(vars(record), path)
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return None if value is None else str(value)
-
-
-def _cpu_limit(record: Record) -> Optional[str]:
-    limits = [_at(cpu, "max_khz") for cpu in _items(_at(record.board, "clocks.cpus"))]
-    known = [limit for limit in limits if isinstance(limit, int)]
-    return f"{max(known) / 1e3:.0f} MHz" if known else None
-
-
-def _gpu_limit(record: Record) -> Optional[str]:
-    limit = _at(record.board, "clocks.gpu.max_hz")
-    return f"{limit / 1e6:.0f} MHz" if isinstance(limit, int) else None
+def _facts(record: Record) -> Dict[str, object]:
+    """The likeliest causes come first."""
+    board, stack = record.board, record.stack
+    clocks, tensorflow = board.get("clocks", {}), stack.get("tensorflow", {})
+    cpu_khz = max((cpu.get("max_khz", 0) for cpu in clocks.get("cpus", [])), default=0)
+    gpu_hz = clocks.get("gpu", {}).get("max_hz")
+    return {
+        "protobuf backend": stack.get("protobuf", {}).get("backend"),
+        "power mode": board.get("power_mode", {}).get("name"),
+        "clocks pinned": board.get("clocks_pinned"),
+        "CPU cores online": clocks.get("cores_online"),
+        "board": board.get("name"),
+        "L4T": board.get("l4t"),
+        "TensorFlow": tensorflow.get("version"),
+        "TensorFlow built with CUDA": tensorflow.get("is_cuda_build"),
+        "container image": record.details.get("image"),
+        "in a container": board.get("in_container"),
+        "CUDA": stack.get("cuda", {}).get("version"),
+        "cuDNN": stack.get("cudnn", {}).get("version"),
+        "TensorRT": stack.get("tensorrt", {}).get("version"),
+        "protobuf": stack.get("protobuf", {}).get("version"),
+        "Keras": stack.get("keras", {}).get("version"),
+        "numpy": stack.get("numpy", {}).get("version"),
+        "Python": stack.get("python", {}).get("version"),
+        "architecture": stack.get("python", {}).get("machine"),
+        "CPU clock limit": f"{cpu_khz / 1e3:.0f} MHz" if cpu_khz else None,
+        "GPU clock limit": f"{gpu_hz / 1e6:.0f} MHz" if gpu_hz else None,
+    }
 
 
 def _models(before: Record, after: Record) -> Iterator[_Pair]:
@@ -102,9 +90,9 @@ def _model_facts(record: Record) -> Dict[str, Dict[str, Optional[str]]]:
 
 def _variables(before: Record, after: Record) -> Iterator[_Pair]:
     old, new = before.stack.get("environment"), after.stack.get("environment")
-    if isinstance(old, dict) and isinstance(new, dict):
+    if old is not None and new is not None:
         for name in sorted({*old, *new}):
-            yield name, str(old.get(name, "not set")), str(new.get(name, "not set"))
+            yield name, old.get(name, "not set"), new.get(name, "not set")
 
 
 def _disturbances(before: Record, after: Record) -> Iterator[_Pair]:
@@ -116,16 +104,11 @@ def _disturbances(before: Record, after: Record) -> Iterator[_Pair]:
 
 
 def _disturbance(record: Record, kind: str) -> Optional[str]:
-    trials = [each for result in record.results for each in _items(result.details.get("events"))]
-    if not trials or _at(record.details, f"telemetry.unknown.{kind}"):
+    trials: List[Mapping[str, Any]] = [*events_of(record)]
+    if not trials or kind in record.details.get("telemetry", {}).get("unknown", {}):
         return None
-    events = [trial[kind] for trial in trials if _at(trial, kind)]
+    events = [trial[kind] for trial in trials if trial.get(kind)]
     if not events:
         return "none"
-    share = f"in {len(events)} of {len(trials)} trials"
-    names = {str(_at(process, "name")) for event in events for process in _items(event)}
-    return f"{', '.join(sorted(names))} {share}".lstrip()
-
-
-def _items(value: Any) -> List[Any]:
-    return value if isinstance(value, list) else []
+    names = {str(each.get("name")) for event in events if isinstance(event, list) for each in event}
+    return f"{', '.join(sorted(names))} in {len(events)} of {len(trials)} trials".lstrip()

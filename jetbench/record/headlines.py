@@ -1,8 +1,10 @@
-"""What the rules on measurements share."""
+"""The results that stand for a model, as against the other ways of calling it."""
 
 from typing import List, Optional
 
-from jetbench.record import Record, Result
+from jetbench.record.result import Result
+from jetbench.record.run import Record
+from jetbench.record.types.telemetry import Events
 
 OTHER_CALL_STYLES = ("predict", "predict_on_batch", "eager")
 
@@ -24,3 +26,14 @@ def figure(result: Optional[Result], metric: str) -> float:
     """For comparing with a threshold only: what was not measured passes none."""
     value = result.value(metric) if result else None
     return float("nan") if value is None else value
+
+
+def events_of(record: Record) -> List[Events]:
+    """What disturbed each of the record's trials."""
+    return [trial for result in record.results for trial in result.details.get("events", [])]
+
+
+def trial_figures(result: Result, metric: str) -> List[float]:
+    """One for each process; none unless every process has one that a ratio can be taken of."""
+    figures = [trial.get(metric, 0) for trial in result.details.get("trials", [])]
+    return figures if all(figure > 0 for figure in figures) else []

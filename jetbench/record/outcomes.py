@@ -15,6 +15,10 @@ class Finding(NamedTuple):
     fix: str
     cost_s: Optional[float] = None  # Measured: what it adds to a start and 1000 calls.
 
+    def fails(self, level: str = "warning") -> bool:
+        """Whether it is at least as severe as this level of --fail-on."""
+        return level != "never" and SEVERITIES.index(self.severity) <= SEVERITIES.index(level)
+
     def to_dict(self) -> Dict[str, Any]:
         return {key: value for key, value in self._asdict().items() if value is not None}
 

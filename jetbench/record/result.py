@@ -1,8 +1,9 @@
 """One measured thing: a model, called one way, on one device, at one batch size."""
 
-from typing import Any, Dict, NamedTuple, Optional
+from typing import Dict, NamedTuple, Optional, cast
 
-Facts = Dict[str, Any]  # Holds JSON values only.
+from jetbench.compat import Json
+from jetbench.record.types.result import Estimate, ResultDetails
 
 
 class Metric(NamedTuple):
@@ -12,8 +13,8 @@ class Metric(NamedTuple):
     low: Optional[float] = None
     high: Optional[float] = None
 
-    def to_dict(self) -> Dict[str, float]:
-        return {key: number for key, number in self._asdict().items() if number is not None}
+    def to_dict(self) -> Estimate:
+        return cast(Estimate, {key: n for key, n in self._asdict().items() if n is not None})
 
 
 class Result:
@@ -29,7 +30,7 @@ class Result:
         status: str = "ok",
         reason: Optional[str] = None,
         metrics: Optional[Dict[str, Metric]] = None,
-        details: Optional[Facts] = None,
+        details: Optional[ResultDetails] = None,
     ) -> None:
         self.model = model
         self.variant = variant
@@ -38,13 +39,13 @@ class Result:
         self.status = status
         self.reason = reason
         self.metrics = metrics or {}
-        self.details = details or {}
+        self.details: ResultDetails = details or {}
 
     def value(self, metric: str) -> Optional[float]:
         """The metric's value, or None if it was not measured."""
         return self.metrics[metric].value if metric in self.metrics else None
 
-    def to_dict(self) -> Facts:
+    def to_dict(self) -> Json:
         return {
             "model": self.model,
             "variant": self.variant,

@@ -1,11 +1,16 @@
 """The record of one command."""
 
-import json
+import copy
 import time
 from typing import List, Optional
 
+from jetbench.compat import Json
+from jetbench.record.files import json_text
 from jetbench.record.outcomes import Finding, Passed, Unchecked
-from jetbench.record.result import Facts, Result
+from jetbench.record.result import Result
+from jetbench.record.types.board import Board
+from jetbench.record.types.details import Details
+from jetbench.record.types.stack import Stack
 from jetbench.version import __version__
 
 FORMAT = 1
@@ -19,23 +24,32 @@ class Record:
         self,
         command: str,
         *,
-        board: Optional[Facts] = None,
-        stack: Optional[Facts] = None,
+        board: Optional[Board] = None,
+        stack: Optional[Stack] = None,
         results: Optional[List[Result]] = None,
-        details: Optional[Facts] = None,
+        details: Optional[Details] = None,
     ) -> None:
         self.command = command
         self.started = time.strftime(TIME_FORMAT, time.gmtime())
-        self.board = board or {}
-        self.stack = stack or {}
+        self.board: Board = board or {}
+        self.stack: Stack = stack or {}
         self.results = results or []
-        self.details = details or {}
+        self.details: Details = details or {}
         self.findings: List[Finding] = []
         self.passed: List[Passed] = []
         self.unchecked: List[Unchecked] = []
         self.silenced: List[str] = []
 
-    def to_dict(self) -> Facts:
+    def of_model(self, name: str) -> "Record":
+        """One model's share of a suite's record, as measuring it alone would have given it."""
+        part = copy.copy(self)
+        part.results = [result for result in self.results if result.model == name]
+        part.details = {**self.details.get("models", {}).get(name, {})}
+        if "telemetry" in self.details:
+            part.details["telemetry"] = self.details["telemetry"]
+        return part
+
+    def to_dict(self) -> Json:
         return {
             "format": FORMAT,
             "jetbench": __version__,
@@ -52,4 +66,4 @@ class Record:
         }
 
     def to_json(self) -> str:
-        return json.dumps(self.to_dict(), indent=1, allow_nan=False) + "\n"
+        return json_text(self.to_dict())

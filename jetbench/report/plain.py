@@ -22,3 +22,7 @@ def prose_and_code(text: str) -> Iterator[Tuple[bool, List[str]]]:
     lines = [line for line in printable(text).split("\n") if line.strip()]
     for is_code, run in itertools.groupby(lines, lambda line: line.startswith(_CODE_INDENT)):
         yield is_code, [line[len(_CODE_INDENT) :] if is_code else line for line in run]
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]} ..."

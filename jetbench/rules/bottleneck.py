@@ -1,10 +1,11 @@
 """One answer to "what holds it back?", from a record that has its findings."""
 
 import statistics
-from typing import Callable, NamedTuple, Optional, Sequence
+from typing import Callable, Optional, Sequence
 
 from jetbench.record import Record, Result
 from jetbench.record.headlines import figure
+from jetbench.record.types.details import Bottleneck
 from jetbench.rules.model.calls import predict_beside
 
 _BUSY_GPU_PCT = 80
@@ -24,13 +25,8 @@ _GPU_LOST = (
 )
 
 
-class Bottleneck(NamedTuple):
-    kind: str  # gpu, python-overhead, cpu-fallback, memory, throttling, cpu or undecided
-    evidence: str
-
-
 def add_bottleneck(record: Record) -> Record:
-    record.details["bottleneck"] = dict(_bottleneck(record)._asdict())
+    record.details["bottleneck"] = _bottleneck(record)
     return record
 
 
@@ -48,13 +44,15 @@ def _bottleneck(record: Record) -> Bottleneck:
         _no_gpu,
     )
     found = (explain(record, result) for explain in explanations)
-    return next(filter(None, found), None) or Bottleneck("undecided", _what_is_known(result))
+    return next(filter(None, found), None) or Bottleneck(
+        kind="undecided", evidence=_what_is_known(result)
+    )
 
 
 def _from_findings(record: Record, kind: str, ids: Sequence[str]) -> Optional[Bottleneck]:
     for found in record.findings:
-        if found.id in ids and found.severity in ("error", "warning"):
-            return Bottleneck(kind, f"{found.title} ({found.id}).")
+        if found.id in ids and found.fails():
+            return Bottleneck(kind=kind, evidence=f"{found.title} ({found.id}).")
     return None
 
 
@@ -85,8 +83,8 @@ def _lost_gpu(record: Record, result: Result) -> Optional[Bottleneck]:
         return None
     if result.device == "cpu" and record.board.get("is_jetson"):
         return Bottleneck(
-            "cpu-fallback",
-            "Every op ran on the CPU, because the runtime sees no GPU. "
+            kind="cpu-fallback",
+            evidence="Every op ran on the CPU, because the runtime sees no GPU. "
             "Run `jetbench doctor` to find out why.",
         )
     if result.device is None and _gpu_load_pct(result) > _IDLE_GPU_PCT:
@@ -101,7 +99,7 @@ def _cpu_was_chosen(record: Record) -> bool:
 
 def _busy_gpu(record: Record, result: Result) -> Optional[Bottleneck]:
     if result.device != "cpu" and _gpu_load_pct(result) >= _BUSY_GPU_PCT:
-        return Bottleneck("gpu", f"{_load_in_words(result)}.")
+        return Bottleneck(kind="gpu", evidence=f"{_load_in_words(result)}.")
     return None
 
 
@@ -119,7 +117,7 @@ def _ops_on_the_cpu(record: Record, result: Result) -> Optional[Bottleneck]:
         return None
     worst = next(op for op in result.details["trace"]["ops"] if op["device"] == "cpu")
     share = f"Ops on the CPU took {_cpu_ops_share(result):.0%} of a call"
-    return Bottleneck("cpu-fallback", f"{share}; the costliest is {worst['op']}.")
+    return Bottleneck(kind="cpu-fallback", evidence=f"{share}; the costliest is {worst['op']}.")
 
 
 def _keras_overhead(record: Record, result: Result) -> Optional[Bottleneck]:
@@ -127,8 +125,9 @@ def _keras_overhead(record: Record, result: Result) -> Optional[Bottleneck]:
     if predict is None:
         return _from_findings(record, "python-overhead", ("predict-in-loop", "retracing"))
     return Bottleneck(
-        "python-overhead",
-        f"If it is called with predict(), that takes {figure(predict, 'latency_p50_ms'):.1f} ms "
+        kind="python-overhead",
+        evidence="If it is called with predict(), that takes "
+        f"{figure(predict, 'latency_p50_ms'):.1f} ms "
         f"around {figure(result, 'latency_p50_ms'):.2f} ms of work.",
     )
 
@@ -140,8 +139,8 @@ def _launch_overhead(record: Record, result: Result) -> Optional[Bottleneck]:
     if not (_gpu_load_pct(result) < _IDLE_GPU_PCT and busy_cores >= _BUSY_CORE):
         return None
     return Bottleneck(
-        "python-overhead",
-        f"The ops run on the GPU, but are too small to fill it: {_load_in_words(result)}, "
+        kind="python-overhead",
+        evidence=f"The ops run on the GPU, but are too small to fill it: {_load_in_words(result)}, "
         f"while issuing them kept {busy_cores:.1f} CPU cores busy. Try a larger --batch.",
     )
 
@@ -150,7 +149,9 @@ def _no_gpu(record: Record, result: Result) -> Optional[Bottleneck]:
     if result.device != "cpu" or result.status != "ok":
         return None
     why = "It was run there by choice" if _cpu_was_chosen(record) else "The runtime sees no GPU"
-    return Bottleneck("cpu", f"{why}; it kept {figure(result, 'cpu_cores'):.1f} CPU cores busy.")
+    return Bottleneck(
+        kind="cpu", evidence=f"{why}; it kept {figure(result, 'cpu_cores'):.1f} CPU cores busy."
+    )
 
 
 def _what_is_known(result: Result) -> str:

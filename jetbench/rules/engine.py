@@ -1,28 +1,32 @@
 """Runs the rules over a record."""
 
 import difflib
+import functools
 import importlib
 import os
-import pkgutil
+from pathlib import Path
 from typing import Collection, Dict, Iterable, List
 
 from jetbench.causes import catalogue, ranked
 from jetbench.errors import InputError
 from jetbench.record import SEVERITIES, Finding, Passed, Record, Unchecked
+from jetbench.record.contents import Holds, contents_of
 from jetbench.rules.registry import RULES, CannotCheck, Rule
 
-_ALSO_DOES = {
-    "infer": ("load-time",),
-    "run": ("doctor", "load-time", "infer"),
-}
+
+@functools.lru_cache(maxsize=None)
+def all_rules() -> List[Rule]:
+    """From every module below this folder. Of one cause, what a checkup finds is said first."""
+    folder = Path(__file__).parent
+    for path in folder.rglob("[a-z]*.py"):
+        importlib.import_module(
+            ".".join([__package__, *path.relative_to(folder).with_suffix("").parts])
+        )
+    return sorted(RULES, key=lambda r: (Holds.CHECKUP not in r.applies_to, r.check.__module__))
 
 
-def rules_for(command: str) -> List[Rule]:
-    for module in pkgutil.walk_packages([os.path.dirname(__file__)], "jetbench.rules."):
-        importlib.import_module(module.name)
-    commands = {command, *_ALSO_DOES.get(command, ())}
-    applying = [rule for rule in RULES if commands.intersection(rule.commands)]
-    return sorted(applying, key=lambda rule: rule.check.__module__)
+def rules_for(contents: Holds) -> List[Rule]:
+    return [rule for rule in all_rules() if rule.applies_to & contents]
 
 
 def require_known(ids: Iterable[str], known: Collection[str], what: str) -> None:
@@ -38,14 +42,18 @@ def judge(record: Record, only: Collection[str] = (), silence: Collection[str] =
     found: Dict[str, Finding] = {}
     passed: Dict[str, Passed] = {}
     unchecked: Dict[str, Unchecked] = {}
-    for rule in rules_for(record.command):
-        if only and rule.id not in only:
+    for rule in rules_for(contents_of(record)):
+        if (only and rule.id not in only) or (
+            rule.jetson_only and not record.board.get("is_jetson")
+        ):
             continue
         try:
             outcome = rule.check(record)
         except CannotCheck as reason:
             unchecked[rule.id] = Unchecked(rule.id, str(reason))
         except Exception as error:  # One broken check must not stop the others.
+            if os.environ.get("JETBENCH_STRICT_RULES"):  # Tests must not pass it over.
+                raise
             unchecked[rule.id] = Unchecked(rule.id, f"the check itself failed: {error!r}")
         else:
             if isinstance(outcome, str):

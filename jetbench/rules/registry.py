@@ -1,23 +1,26 @@
 """How a rule is declared."""
 
-from typing import Any, Callable, List, NamedTuple, Sequence, Union
+from typing import Any, Callable, List, Mapping, NamedTuple, TypeVar, Union, cast
 
-from jetbench.record import Facts, Finding, Record
+from jetbench.record import Finding, Record
+from jetbench.record.contents import Holds
 
 # A finding, or several; a string is the evidence of a pass; None means "does not apply here".
 Outcome = Union[Finding, List[Finding], str, None]
 Check = Callable[[Record], Outcome]
+Section = TypeVar("Section", bound=Mapping[str, Any])
 
-DOCTOR = ("doctor",)
-CALLING = ("infer", "watch")
-MEASURING = ("load-time", *CALLING)
+# The state of the machine matters in a checkup, and to whatever it slows down.
+SLOWS_ANYTHING = Holds.CHECKUP | Holds.STARTUP | Holds.PROGRAM
+SLOWS_CALLS = Holds.CHECKUP | Holds.CALLS | Holds.PROGRAM
 
 
 class Rule(NamedTuple):
     id: str
     summary: str
-    commands: Sequence[str]
+    applies_to: Holds  # A record that holds any of these.
     check: Check
+    jetson_only: bool = False
 
 
 class CannotCheck(Exception):
@@ -27,19 +30,22 @@ class CannotCheck(Exception):
 RULES: List[Rule] = []
 
 
-def rule(cause_id: str, commands: Sequence[str]) -> Callable[[Check], Check]:
-    """Register a check for these commands. Its docstring says what it makes sure of."""
+def rule(cause_id: str, applies_to: Holds, jetson_only: bool = False) -> Callable[[Check], Check]:
+    """Register a check. Its docstring says what it makes sure of."""
 
     def register(check: Check) -> Check:
         summary = (check.__doc__ or "").strip().partition("\n")[0]
-        RULES.append(Rule(cause_id, summary, commands, check))
+        RULES.append(Rule(cause_id, summary, applies_to, check, jetson_only))
         return check
 
     return register
 
 
-def require(facts: Facts, name: str) -> Any:
-    """A fact that the rule cannot do without. Readers put why one is missing under `unknown`."""
-    if facts.get(name) is None:
-        raise CannotCheck(facts.get("unknown", {}).get(name, f"{name} could not be read"))
-    return facts[name]
+class _Required(dict):
+    def __missing__(self, name: str) -> None:
+        raise CannotCheck(self.get("unknown", {}).get(name, f"{name} could not be read"))
+
+
+def required(section: Section) -> Section:
+    """The board or the stack, in which a missing fact gives "could not check", with the reason."""
+    return cast(Section, _Required(section))

@@ -1,67 +1,53 @@
-"""What this machine and interpreter can run."""
+"""Which runtimes and converters an interpreter has, of its own or in a private folder."""
 
 import os
-from typing import Collection, Dict, List, Optional
+from typing import Callable, List, NamedTuple, Optional, Sequence
 
-from jetbench.measure.workers import Workers
-from jetbench.record import Facts
-from jetbench.tune import extras
-
-_EXTRAS_OF_RUNTIME = {
-    "tflite": ("litert",),
-    "onnx": ("tf2onnx", "onnxruntime"),
-    "tensorrt": ("tf2onnx", "polygraphy"),
-}
+from jetbench.compat import Json
+from jetbench.record.types.stack import Stack
+from jetbench.runtimes.private_packages import folder_of
 
 
-class Survey:
-    def __init__(self, stack: Facts, workers: Workers) -> None:
-        self.stack = stack
-        self._workers = workers
-        self._pins = extras.pins_for(stack)
-        self.facts = self._probe()
+class Package(NamedTuple):
+    title: str
+    modules: Sequence[str]  # By any of which the stack's own copy is recognised.
+    # A whole set, or none. It is installed without dependencies, which would bring another numpy.
+    pins: Callable[[Stack], List[str]]
 
-    def install_for(self, runtimes: Collection[str]) -> None:
-        if "tensorrt" not in self.facts:
-            runtimes = [runtime for runtime in runtimes if runtime != "tensorrt"]
-        for extra in sorted(
-            {e for runtime in runtimes for e in _EXTRAS_OF_RUNTIME.get(runtime, ())}
-        ):
-            if not self.has(extra) and extra in self._pins:
-                self._workers.clock.show(f"installing {' '.join(self._pins[extra])}")
-                extras.install(self._pins[extra], self.stack)
-        self.facts = self._probe()
+    @property
+    def how_to_install(self) -> str:
+        return f"{self.title} is not installed; --install puts it in a private folder"
 
-    def has(self, extra: str) -> bool:
-        return self.is_own(extra) or self.private_folder(extra) is not None
 
-    def is_own(self, extra: str) -> bool:
-        return any(module in self.facts.get("own", ()) for module in extras.MODULES[extra])
+class Installed(NamedTuple):
+    stack: Stack
+    answers: Json  # From worker/jobs/find_runtimes.py.
 
-    def private_folder(self, extra: Optional[str]) -> Optional[str]:
-        """None where the stack has its own copy, or the extra is not installed."""
-        if extra is None or self.is_own(extra) or extra not in self._pins:
+    @property
+    def gpu(self) -> Optional[Json]:
+        return self.answers.get("gpu")
+
+    def has(self, package: Package) -> bool:
+        return bool(self.own_module(package) or self.private_folder(package))
+
+    def lacks(self, package: Package) -> Optional[str]:
+        return None if self.has(package) else package.how_to_install
+
+    def own_module(self, package: Package) -> Optional[str]:
+        return next((name for name in package.modules if name in self.answers.get("own", ())), None)
+
+    def private_folder(self, package: Optional[Package]) -> Optional[str]:
+        """None where the stack has its own copy, or the package is not installed."""
+        if package is None or self.own_module(package) or not package.pins(self.stack):
             return None
-        folder = extras.folder_of(self._pins[extra], self.stack)
+        folder = folder_of(package.pins(self.stack), self.stack)
         return folder if os.path.isdir(folder) else None
 
-    def requirements(self, extra: Optional[str]) -> List[str]:
-        """What a result that runs on this extra, or else on TensorFlow, needs."""
-        if extra and self.private_folder(extra):
-            needed = list(self._pins[extra])
-        elif extra and self.is_own(extra):
-            own = next(name for name in extras.MODULES[extra] if name in self.facts["own"])
-            needed = [own.replace("_", "-")]
-        else:
-            needed = [f"tensorflow=={self.stack['tensorflow']['version']}"]
-        return ["numpy", *needed, *(["tensorrt"] if extra == "polygraphy" else [])]
-
-    def _probe(self) -> Facts:
-        folders: Dict[str, str] = {
-            e: extras.folder_of(p, self.stack) for e, p in self._pins.items()
-        }
-        modules = [name for names in extras.MODULES.values() for name in names]
-        arguments = {"modules": modules, "folders": sorted(folders.values())}
-        reports = self._workers.run("looking for runtimes", "find_runtimes", arguments).reports
-        reports.pop("memory_drop_mib")
-        return reports
+    def requirements(self, package: Optional[Package]) -> List[str]:
+        """What a result that runs on this package, or else on TensorFlow, needs."""
+        if package and self.private_folder(package):
+            return package.pins(self.stack)
+        own = package and self.own_module(package)
+        return [
+            own.replace("_", "-") if own else f"tensorflow=={self.stack['tensorflow']['version']}"
+        ]

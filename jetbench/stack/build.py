@@ -1,9 +1,10 @@
 """Turns what a TensorFlow's files say into one form, the same from 1.15 on."""
 
 import re
-from typing import Dict, List, Optional
+from typing import Dict, List, Optional, cast
 
-from jetbench.record import Facts
+from jetbench.compat import Json
+from jetbench.record.types.stack import TensorFlow
 from jetbench.stack.versions import major_minor, numbers, requirements
 
 _JUDGED_PACKAGES = ("protobuf", "numpy", "h5py", "keras")
@@ -11,7 +12,7 @@ _JUDGED_PACKAGES = ("protobuf", "numpy", "h5py", "keras")
 _NEEDED_LIBRARIES = ("cudart", "cublas", "cufft", "cusolver", "cusparse", "cudnn")
 
 
-def tensorflow_facts(probed: Facts, python_version: str) -> Facts:
+def tensorflow_facts(probed: Json, python_version: str) -> TensorFlow:
     facts = dict(probed)
     info, config = facts.pop("build_info"), facts.pop("cuda_config")
     config = {name: value.strip(' "') for name, value in config.items()}
@@ -33,14 +34,14 @@ def tensorflow_facts(probed: Facts, python_version: str) -> Facts:
         facts["cudnn_version"] = cudnn
         facts["compute_capabilities"] = _capabilities(info, config)
         facts["libraries"] = _libraries(config, cuda, cudnn)
-    return {name: value for name, value in facts.items() if value is not None}
+    return cast(TensorFlow, {name: value for name, value in facts.items() if value is not None})
 
 
 def _version(*candidates: object) -> Optional[str]:
     return next((str(text) for text in candidates if numbers(str(text))), None)
 
 
-def _capabilities(info: Facts, config: Dict[str, str]) -> Optional[List[str]]:
+def _capabilities(info: Json, config: Dict[str, str]) -> Optional[List[str]]:
     """As the build names them: sm_NN is machine code, compute_NN is machine code and PTX."""
     listed = info.get("cuda_compute_capabilities") or config.get("TF_CUDA_CAPABILITIES")
     if listed:

@@ -2,10 +2,10 @@
 
 import posixpath
 import re
-from typing import Callable, Iterable, Iterator, Optional, Tuple
+from typing import Callable, Iterable, Iterator, Optional, Tuple, cast
 
 from jetbench.board.root import Root
-from jetbench.record import Facts
+from jetbench.record.types.stack import Library, Stack, TensorFlow
 from jetbench.stack.build import cuda_serves
 from jetbench.stack.loader import TOOLKIT, Loader
 from jetbench.stack.versions import numbers
@@ -16,14 +16,14 @@ _DPKG_STATUS = "/var/lib/dpkg/status"
 _HEADER_FOLDERS = ("/usr/include", "/usr/include/*-linux-gnu", TOOLKIT + "/include")
 
 
-def read_cuda(root: Root, loader: Loader, tensorflow: Facts) -> Facts:
+def read_cuda(root: Root, loader: Loader, tensorflow: TensorFlow) -> Stack:
     """Releases can be installed side by side. The one that TensorFlow would load then counts."""
     found = {
         "cuda": _best(_cuda(root, loader), tensorflow.get("cuda_version"), cuda_serves),
         "cudnn": _best(_cudnn(root, loader), tensorflow.get("cudnn_version"), _same_major),
         "tensorrt": _best(_tensorrt(root, loader), tensorflow.get("tensorrt_version"), _same_major),
     }
-    return {name: facts for name, facts in found.items() if facts}
+    return cast(Stack, {name: facts for name, facts in found.items() if facts})
 
 
 def _same_major(installed: str, built_for: str) -> bool:
@@ -32,10 +32,10 @@ def _same_major(installed: str, built_for: str) -> bool:
 
 def _best(
     sightings: Sightings, built_for: Optional[str], serves: Callable[[str, str], bool]
-) -> Optional[Facts]:
+) -> Optional[Library]:
     first = None
     for version, source in sightings:
-        facts = {"version": version, "source": source}
+        facts = Library(version=version, source=source)
         if built_for is None or serves(version, built_for):
             return facts
         first = first or facts

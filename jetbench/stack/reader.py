@@ -2,12 +2,12 @@
 
 import copy
 import os
-from typing import Mapping, Optional
+from typing import Dict, Mapping, Optional, cast
 
 from jetbench.board.root import Root
 from jetbench.errors import InputError
 from jetbench.launch import run_worker, worker_environment
-from jetbench.record import Facts
+from jetbench.record.types.stack import Stack
 from jetbench.stack.build import tensorflow_facts
 from jetbench.stack.cuda import read_cuda
 from jetbench.stack.environment import relevant_variables
@@ -24,7 +24,7 @@ def read_stack(
     quick: bool,
     timeout_s: float = 600,
     added: Optional[Mapping[str, str]] = None,
-) -> Facts:
+) -> Stack:
     """A snapshot brings its own stack. With `quick`, no process imports TensorFlow.
 
     `added` holds variables that the quick probe gets beyond the user's.
@@ -37,11 +37,13 @@ def read_stack(
         raise InputError(f"Cannot list the packages of {python!r}. {trial.failure.message}")
 
     environment = {**worker_environment(python), **(added or {})}
-    stack: Facts = {name: reports[name] for name in _PACKAGES if reports.get(name)}
-    stack["python"] = {**reports["python"], "executable": python}
+    stack = cast(Stack, {name: reports[name] for name in _PACKAGES if reports.get(name)})
+    stack["python"] = reports["python"]
+    prefix = os.path.dirname(os.path.dirname(stack["python"]["executable"]))
+    stack["python"]["executable"] = python
     stack["environment"] = relevant_variables(environment)
     if "tensorflow" in stack:
-        stack["tensorflow"] = tensorflow_facts(stack["tensorflow"], stack["python"]["version"])
+        stack["tensorflow"] = tensorflow_facts(reports["tensorflow"], stack["python"]["version"])
 
     full = not quick and "tensorflow" in stack
     if trial.failure:
@@ -50,7 +52,6 @@ def read_stack(
         probe_runtime(python, stack, numpy_only=not full, convolve=root.live, timeout_s=timeout_s)
 
     # This interpreter's search paths mean nothing inside another machine's files.
-    prefix = os.path.dirname(os.path.dirname(reports["python"]["executable"]))
     own_paths = (environment, reports["nvidia_folders"], prefix) if root.live else ()
     loader = Loader(root, *own_paths)
     stack.update(read_cuda(root, loader, stack.get("tensorflow", {})))
@@ -66,14 +67,14 @@ def read_stack(
     return stack
 
 
-def _numpy_is_suspect(stack: Facts) -> bool:
+def _numpy_is_suspect(stack: Stack) -> bool:
     """PyPI's aarch64 wheel of this release crashes and a source build does not: try it."""
     return bool(stack.get("numpy", {}).get("version") == "1.19.5") and (
         stack["python"]["machine"] == "aarch64"
     )
 
 
-def _reasons(stack: Facts, root: Root, quick: bool) -> Facts:
+def _reasons(stack: Stack, root: Root, quick: bool) -> Dict[str, str]:
     """Why each missing fact is missing."""
     reasons = {name: f"{name} is not installed for this Python" for name in _PACKAGES}
     reasons["tensorflow"] = "TensorFlow is not installed for this Python"

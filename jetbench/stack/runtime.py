@@ -3,7 +3,7 @@
 import re
 
 from jetbench.launch import Trial, run_worker
-from jetbench.record import Facts
+from jetbench.record.types.stack import ProbeFailure, Stack
 
 RUNTIME_FACTS = ("import_s", "gpus", "convolution", "late_imports")
 _STAGES = {
@@ -22,7 +22,7 @@ _GPU_COMPLAINT = re.compile(
 
 
 def probe_runtime(
-    python: str, stack: Facts, *, numpy_only: bool, convolve: bool, timeout_s: float
+    python: str, stack: Stack, *, numpy_only: bool, convolve: bool, timeout_s: float
 ) -> None:
     """Add to `stack` all that the worker learnt, even if it then died."""
     arguments = {"numpy_only": numpy_only, "convolve": convolve, "device_type": "GPU"}
@@ -41,14 +41,19 @@ def probe_runtime(
         stack["tensorflow"]["tensorrt_version"] = reports["linked_tensorrt"]
     if "devices" in reports:
         stack["gpus"] = reports["devices"]
-    stack.update({name: reports[name] for name in RUNTIME_FACTS if name in reports})
+    for name in ("convolution", "late_imports"):
+        if name in reports:
+            stack[name] = reports[name]
     if trial.failure:
         note_failure(stack, trial, trial.current_phase or "import")
     elif stack.get("gpus") == []:
         stack["gpu_complaints"] = list(dict.fromkeys(_GPU_COMPLAINT.findall(trial.output)))
 
 
-def note_failure(stack: Facts, trial: Trial, stage: str) -> None:
+def note_failure(stack: Stack, trial: Trial, stage: str) -> None:
     assert trial.failure
-    stack["failure"] = {"stage": stage, "doing": _STAGES[stage], **trial.failure._asdict()}
+    kind, message, signal = trial.failure
+    stack["failure"] = ProbeFailure(
+        stage=stage, doing=_STAGES[stage], kind=kind, message=message, signal=signal
+    )
     stack["failure_output"] = trial.output

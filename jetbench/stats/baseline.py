@@ -1,7 +1,7 @@
 """Judges tonight against a baseline, by how much nights differ from each other."""
 
 import math
-from typing import Iterable, NamedTuple, Optional, Sequence, Tuple
+from typing import NamedTuple, Sequence, Tuple
 
 from jetbench.record import Metric
 from jetbench.stats.nights import (
@@ -13,6 +13,7 @@ from jetbench.stats.nights import (
     squares_about_mean,
 )
 from jetbench.stats.ratio import verdict_of
+from jetbench.stats.student import student_quantile
 
 # Nights that have not happened yet are taken to differ by this much: several times what a quiet
 # board shows, yet small enough that one stored run exposes a load that takes twice as long.
@@ -23,7 +24,6 @@ _ASSUMED_PROCESSES = 2
 _FREEDOM_OF_A_CHANGE = 2 / 3  # Neighbouring changes share a night.
 _TAIL = 0.025
 _ALL_TAILS = 0.05  # Shared among a run's gates, so that more models bring no more false alarms.
-_PRECEDENCE = ("slower", "faster", "inconclusive", "same")
 
 
 class Past(NamedTuple):
@@ -58,15 +58,8 @@ def judge_night(
     return Judgement(verdict, value, math.exp(level), ratio, looks_slower and not again)
 
 
-def overall_verdict(verdicts: Iterable[Optional[str]]) -> str:
-    given = set(verdicts)
-    return next((verdict for verdict in _PRECEDENCE if verdict in given), "no-baseline")
-
-
 def _margin(past: Past, tonight: Night, gates: int) -> float:
     """More processes shrink only their own part of it, since they share tonight's offset."""
-    from scipy.special import stdtrit
-
     seen, freedom = _variance_of_levels(past)
     unknown_share = max(0, 1 - freedom / _KNOWN_FREEDOM)
     nights = list(dict.fromkeys([*past.baseline, *past.latest]))
@@ -75,8 +68,10 @@ def _margin(past: Past, tonight: Night, gates: int) -> float:
     between += unknown_share * max(0, ASSUMED_NIGHT_SPREAD**2 - between)
     of_tonight = between + process / tonight.processes
     of_baseline = (between + process * _mean_share(past.baseline)) / len(past.baseline)
-    quantile = stdtrit(max(freedom, _KNOWN_FREEDOM), 1 - min(_TAIL, _ALL_TAILS / gates))
-    return float(quantile) * math.sqrt(of_tonight + of_baseline)
+    quantile = student_quantile(
+        max(freedom, _KNOWN_FREEDOM), 1 - 2 * min(_TAIL, _ALL_TAILS / gates)
+    )
+    return quantile * math.sqrt(of_tonight + of_baseline)
 
 
 def _mean_share(nights: Sequence[Night]) -> float:

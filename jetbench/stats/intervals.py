@@ -5,6 +5,7 @@ import statistics
 from typing import Sequence
 
 from jetbench.record import Metric
+from jetbench.stats.student import student_quantile
 
 
 def mean_with_interval(
@@ -14,8 +15,6 @@ def mean_with_interval(
     mean = statistics.mean(values)
     if len(values) < 2:
         return Metric(mean)
-    from scipy.special import stdtrit  # Only now: it costs memory that a worker may need.
-
-    quantile = float(stdtrit(len(values) - 1, 0.975))
+    quantile = student_quantile(len(values) - 1, 0.95)
     margin = quantile * statistics.stdev(values) / math.sqrt(len(values))
     return Metric(mean, max(lowest, mean - margin), min(highest, mean + margin))

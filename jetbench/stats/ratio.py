@@ -2,16 +2,17 @@
 
 import math
 import statistics
-from typing import List, Sequence
+from typing import Iterable, List, Sequence
 
 from jetbench.record import Metric
 from jetbench.stats.student import student_quantile
 
+VERDICTS = ("slower", "inconclusive", "faster", "same")  # Worst first.
 _LARGEST_LOG = 700  # Beyond it exp() overflows, which two wild values can bring about.
 
 
 def paired_ratio(a: Sequence[float], b: Sequence[float], confidence: float = 0.95) -> Metric:
-    """For processes that ran in turns, so that drift cancels. One pair gives no interval."""
+    """For processes that alternated, so that drift cancels. One pair gives no interval."""
     logs = [log_b - log_a for log_a, log_b in zip(_logs(a), _logs(b))]
     mean = math.fsum(logs) / len(logs)
     if len(logs) < 2:
@@ -30,11 +31,9 @@ def unpaired_ratio(a: Sequence[float], b: Sequence[float], confidence: float = 0
     variance = variance_a + variance_b
     if variance == 0:
         return _ratio(mean, 0)
-    from scipy.special import stdtrit  # Only now: it costs memory that a worker may need.
-
     share_a = variance_a / variance
     freedom = 1 / (share_a**2 / (len(a) - 1) + (1 - share_a) ** 2 / (len(b) - 1))
-    return _ratio(mean, float(stdtrit(freedom, (1 + confidence) / 2)) * math.sqrt(variance))
+    return _ratio(mean, student_quantile(freedom, confidence) * math.sqrt(variance))
 
 
 def verdict_of(ratio: Metric, threshold: float) -> str:
@@ -47,6 +46,12 @@ def verdict_of(ratio: Metric, threshold: float) -> str:
     if ratio.high < 1 / most:
         return "faster"
     return "same" if 1 / most <= ratio.low and ratio.high <= most else "inconclusive"
+
+
+def overall_verdict(verdicts: Iterable[str], of_none: str) -> str:
+    """The worst. An open one may hide a slowdown, so no gain elsewhere outranks it."""
+    given = set(verdicts)
+    return next((verdict for verdict in VERDICTS if verdict in given), of_none)
 
 
 def _logs(values: Sequence[float]) -> List[float]:

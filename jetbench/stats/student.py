@@ -1,27 +1,34 @@
-"""Student's t without SciPy, for verdicts that are needed while workers still need the memory."""
+"""Student's t. SciPy has it too, but would take memory that a worker on a small board needs."""
 
 import functools
+import itertools
 import math
 
-_HALVINGS = 60  # Past a float's precision.
+_HALVINGS = 55  # Past a float's precision.
 
 
-@functools.lru_cache(maxsize=1024)
-def student_quantile(freedom: int, confidence: float) -> float:
+@functools.lru_cache(maxsize=4096)
+def student_quantile(freedom: float, confidence: float) -> float:
     """The t for which the share `confidence` of the distribution lies between -t and t."""
-    low, high = 0.0, math.pi / 2
+    low, high = 0.0, math.pi / 2  # t is sqrt(freedom) times the tangent of an angle between these.
     for _ in range(_HALVINGS):
         angle = (low + high) / 2
-        low, high = (angle, high) if _share_within(angle, freedom) < confidence else (low, angle)
+        within = _beta_share(math.sin(angle) ** 2, math.cos(angle) ** 2, 0.5, freedom / 2)
+        low, high = (angle, high) if within < confidence else (low, angle)
     return math.sqrt(freedom) * math.tan(high)
 
 
-def _share_within(angle: float, freedom: int) -> float:
-    """With t = sqrt(freedom) * tan(angle), the distribution is a finite series of cosines."""
-    is_odd = freedom % 2
-    term, series = math.cos(angle) if is_odd else 1.0, 0.0
-    for power in range(is_odd, freedom - 1, 2):
-        series += term
-        term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
-    share = math.sin(angle) * series
-    return (angle + share) * 2 / math.pi if is_odd else share
+def _beta_share(x: float, rest: float, a: float, b: float) -> float:
+    """The regularised incomplete beta function, by its power series. `rest` is 1 - x."""
+    if x > 0.5:  # The series is quick on the near side.
+        return 1 - _beta_share(rest, x, b, a)
+    log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
+    term = total = math.exp(a * math.log(x) + b * math.log(rest) - log_beta) / a
+    if term == 0:  # Far out in one tail.
+        return float(x > a / (a + b))
+    for count in itertools.count():
+        term *= x * (a + b + count) / (a + 1 + count)
+        if total + term == total:
+            break
+        total += term
+    return total

@@ -2,12 +2,11 @@
 
 import os
 import time
-from typing import List, Optional
+from typing import List
 
-from jetbench.board.root import Root
 from jetbench.board.sensors.thermal import read_temperatures
 from jetbench.measure.bench import Bench
-from jetbench.record import Facts
+from jetbench.record.types.board import Board
 from jetbench.suite.config import BoardState, Suite
 
 _LONGEST_COOLING_S = 300
@@ -15,7 +14,7 @@ _LOOK_EVERY_S = 0.2
 _GPU_WINDOW_S = 1
 
 
-def unmet_state(board: Facts, wanted: BoardState) -> List[str]:
+def unmet_state(board: Board, wanted: BoardState) -> List[str]:
     """A sentence for each requirement that is not known to be met."""
     unmet = []
 
@@ -35,42 +34,42 @@ def unmet_state(board: Facts, wanted: BoardState) -> List[str]:
     return unmet
 
 
-def cool_down(suite: Suite, root: Root, bench: Bench) -> Optional[str]:
+def cool_down(suite: Suite, bench: Bench) -> List[str]:
     """Rest, or wait for a temperature. Says so if that was not reached."""
     if suite.cool_below is None:
         _rest(bench, suite.cool_down or 0, "cooling down")
-        return None
+        return []
     most_s = _LONGEST_COOLING_S if suite.cool_down is None else suite.cool_down
     give_up = time.monotonic() + most_s
     while True:
-        hottest = max(read_temperatures(root).values(), default=None)
+        hottest = max(read_temperatures(bench.root).values(), default=None)
         if hottest is None:
-            return f"No sensor gives a temperature to hold against {suite.cool_below:g} C."
+            return [f"No sensor gives a temperature to hold against {suite.cool_below:g} C."]
         if hottest < suite.cool_below:
-            return None
+            return []
         if time.monotonic() >= give_up:
-            return (
+            return [
                 f"After {most_s:g} s it was at {hottest:.1f} C, not below {suite.cool_below:g} C."
-            )
+            ]
         _rest(bench, _LOOK_EVERY_S, f"cooling down from {hottest:.0f} C")
 
 
-def gpu_in_use(bench: Bench, busy_above: float) -> Optional[str]:
+def gpu_in_use(bench: Bench, busy_above: float) -> List[str]:
     """Asked while no worker runs: the load does not say whose it is."""
     start = time.monotonic()
     _rest(bench, _GPU_WINDOW_S, "looking at the idle board")
     load_pct = bench.monitor.summary(start, time.monotonic()).get("gpu_load_pct", 0)
     if load_pct > 100 * busy_above:
-        return f"Another program kept the GPU {load_pct:.0f}% busy."
-    return None
+        return [f"Another program kept the GPU {load_pct:.0f}% busy."]
+    return []
 
 
-def cpu_in_use(bench: Bench, since: float, busy_above: float) -> Optional[str]:
+def cpu_in_use(bench: Bench, since: float, busy_above: float) -> List[str]:
     others = bench.monitor.events(since, time.monotonic()).get("busy_processes", [])
     share = min(1, sum(other["cpu_pct"] for other in others) / 100 / (os.cpu_count() or 1))
     if share > busy_above:
-        return f"{', '.join(other['name'] for other in others)} took {share:.0%} of the CPU."
-    return None
+        return [f"{', '.join(other['name'] for other in others)} took {share:.0%} of the CPU."]
+    return []
 
 
 def _rest(bench: Bench, seconds: float, activity: str) -> None:

@@ -3,20 +3,17 @@
 from typing import Collection, Dict, List, Sequence, Tuple
 
 from jetbench.causes import ranked
-from jetbench.causes.nightly import CAUSES
-from jetbench.record import SEVERITIES, Facts, Finding, Record
+from jetbench.record import SEVERITIES, Finding, Record
 from jetbench.rules.bottleneck import add_bottleneck
 from jetbench.rules.engine import judge
 
 
-def gather_findings(record: Record, models: Dict[str, Facts], silence: Collection[str]) -> None:
-    """`models` has, by name, the details that the rules on measurements expect."""
-    parts = [(name, _judged_alone(record, name, models[name], silence)) for name in models]
-    if not parts:
-        parts = [("", judge(Record("doctor", board=record.board, stack=record.stack), (), silence))]
-    of_the_run = Record("run", details=record.details)
-    parts.append(("", judge(of_the_run, [cause.id for cause in CAUSES], silence)))
-
+def gather_findings(record: Record, silence: Collection[str]) -> None:
+    models = record.details["models"]
+    if not models:
+        judge(record, silence=silence)
+        return
+    parts = [(name, _judged_alone(record, name, silence)) for name in models]
     seen: Dict[str, List[Tuple[str, Finding]]] = {}
     for name, part in parts:
         for found in part.findings:
@@ -29,13 +26,12 @@ def gather_findings(record: Record, models: Dict[str, Facts], silence: Collectio
     record.passed = [item for item in passed.values() if item.id not in {*seen, *unchecked}]
 
 
-def _judged_alone(record: Record, name: str, facts: Facts, silence: Collection[str]) -> Record:
-    results = [result for result in record.results if result.model == name]
-    details = {**facts, "telemetry": record.details["telemetry"]}
-    part = Record("run", board=record.board, stack=record.stack, results=results, details=details)
+def _judged_alone(record: Record, name: str, silence: Collection[str]) -> Record:
+    part = record.of_model(name)
+    part.details = {**record.details, **part.details}
     judge(part, silence=silence)
-    if "latency_p50_ms" in results[0].metrics:
-        facts["bottleneck"] = add_bottleneck(part).details["bottleneck"]
+    if "latency_p50_ms" in part.results[0].metrics:
+        record.details["models"][name]["bottleneck"] = add_bottleneck(part).details["bottleneck"]
     return part
 
 
@@ -47,7 +43,7 @@ def _merged(sightings: Sequence[Tuple[str, Finding]], models: int) -> Finding:
     for name, own in lines_of:
         for line in own:
             is_shared = sum(line in others for _, others in lines_of) == models
-            is_plain = is_shared or not name or line.startswith(" ")
+            is_plain = is_shared or line.startswith(" ")
             lines.append(line if is_plain else f"{name}: {line}")
     evidence = "\n".join(dict.fromkeys(lines)) if models > 1 else worst.evidence
     return worst._replace(evidence=evidence)

@@ -6,11 +6,14 @@ from jetbench.history.baselines import baseline_of
 from jetbench.history.changes import changes_for
 from jetbench.history.runs import figures_of
 from jetbench.history.store import Store
-from jetbench.record import Facts, Record
+from jetbench.record import Record
 from jetbench.record.headlines import headlines
-from jetbench.stats.baseline import judge_night, overall_verdict
+from jetbench.record.metrics import kind_of
+from jetbench.record.types.history import Budget, Change, Gate
+from jetbench.stats.baseline import judge_night
+from jetbench.stats.ratio import overall_verdict
 from jetbench.suite.config import Suite
-from jetbench.suite.model_config import AT_LEAST, SuiteModel
+from jetbench.suite.model_config import SuiteModel
 
 
 def judge_against_baselines(record: Record, store: Store, suite: Suite) -> List[str]:
@@ -24,24 +27,31 @@ def judge_against_baselines(record: Record, store: Store, suite: Suite) -> List[
     ]
     gates, doubtful, references = [], [], {}
     for (series, value, trials), first_runs in figures:
-        gate = {**series._asdict(), "verdict": "no-baseline", "value": value}
-        gate.update(baseline=None, ratio=None, baseline_runs=0)
+        gate = Gate(
+            **series.named(),
+            verdict="no-baseline",
+            value=value,
+            baseline=None,
+            ratio=None,
+            baseline_runs=0,
+        )
         baseline = baseline_of(store, board_id, series)
         if baseline:
             first, again = trials[:first_runs], trials[first_runs:]
             judged = judge_night(baseline.past, first, again, suite.threshold, len(figures))
-            gate.update(verdict=judged.verdict, value=judged.value, baseline=judged.baseline)
-            gate.update(ratio=judged.ratio.to_dict(), baseline_runs=len(baseline.runs))
-            gate.update(measured_again=bool(again))
+            gate["verdict"], gate["value"], gate["baseline"] = judged[:3]
+            gate["ratio"], gate["baseline_runs"] = judged.ratio.to_dict(), len(baseline.runs)
+            gate["measured_again"] = bool(again)
             doubtful += [series.model] * judged.wants_more
             if judged.verdict == "slower" or series.model not in references:
                 references[series.model] = baseline.runs[-1]
         gates.append(gate)
-    changes: List[Facts] = []
+    changes: List[Change] = []
     for model, run in references.items():
         changes += [c for c in changes_for(model, store.record(run), record) if c not in changes]
-    verdict = overall_verdict(gate["verdict"] for gate in gates)
-    record.details.update(verdict=verdict, gates=gates, changes=changes, threshold=suite.threshold)
+    verdict = overall_verdict((gate["verdict"] for gate in gates), "no-baseline")
+    record.details.update({"verdict": verdict, "gates": gates, "changes": changes})
+    record.details["threshold"] = suite.threshold
     return doubtful
 
 
@@ -59,14 +69,23 @@ def fell_to_the_cpu(record: Record, store: Store, models: Sequence[SuiteModel]) 
     )
 
 
-def budgets_of(record: Record, models: Sequence[SuiteModel]) -> List[Facts]:
+def budgets_of(record: Record, models: Sequence[SuiteModel]) -> List[Budget]:
     """One that could not be measured is not met."""
     limits = {model.name: model.budgets for model in models}
     budgets = []
     for result in headlines(record):
         for metric, limit in limits[result.model].items():
             value = result.value(metric)
-            met = value is not None and (value >= limit if metric in AT_LEAST else value <= limit)
-            subject = {"model": result.model, "batch": result.batch, "metric": metric}
-            budgets.append({**subject, "limit": limit, "value": value, "met": met})
+            is_floor = kind_of(metric).more_is_better
+            met = value is not None and (value >= limit if is_floor else value <= limit)
+            budgets.append(
+                Budget(
+                    model=result.model,
+                    batch=result.batch,
+                    metric=metric,
+                    limit=limit,
+                    value=value,
+                    met=met,
+                )
+            )
     return budgets

@@ -1,4 +1,4 @@
-"""Lets overlapping runs take turns. The kernel frees a lock however its holder ends."""
+"""Lets one run measure at a time. The kernel frees a lock however its holder ends."""
 
 import contextlib
 import fcntl
@@ -9,14 +9,14 @@ import time
 from typing import Iterator
 
 from jetbench.errors import InputError
-from jetbench.measure.workers import Clock
+from jetbench.measure.clock import Clock
 
 _TRY_EVERY_S = 0.2
 
 
 @contextlib.contextmanager
 def run_lock(store: str, board_id: str, clock: Clock, most_s: float) -> Iterator[bool]:
-    """Whether the turn came in time.
+    """Whether the lock was had in time.
 
     One lock is the machine's, for runs with different stores. The other lies beside the store,
     which is all that two containers share.

@@ -1,87 +1,105 @@
 """The part of a run in which the board is ours: every model's trials, and the second look."""
 
+import contextlib
 import os
 import time
-from functools import partial
-from typing import List, Optional
+from typing import Dict, Iterator, List
 
 from jetbench.errors import InputError
 from jetbench.history.store import Store
 from jetbench.measure.bench import Bench
-from jetbench.measure.context import Context
-from jetbench.record import Record
-from jetbench.rules.engine import judge
+from jetbench.measure.clock import DeadlinePassed
+from jetbench.measure.timing import Timing
+from jetbench.record import Record, Result
+from jetbench.runtimes.catalogue import recognise
 from jetbench.suite import conditions
 from jetbench.suite.config import Suite
-from jetbench.suite.deadline import DeadlinePassed
 from jetbench.suite.judging import judge_against_baselines
-from jetbench.suite.model_trials import ModelTrials
+from jetbench.suite.model_config import SuiteModel
 
 BUILT_IN = "built-in-model"
+# A change in one of these changes the figures, so a regression should name it.
+_TELLING_SETTINGS = ("signature", "shape", "cold", "fps", "duration_s")
 
 
-class Session:
-    def __init__(self, suite: Suite, context: Context, store: Store, record: Record) -> None:
-        self._suite, self._context, self._store, self._record = suite, context, store, record
-        self._night = record.details["night"]
-        self._models = [ModelTrials(model) for model in suite.models]
+class SuiteTrials:
+    """Whatever goes wrong with one model becomes its failed result."""
+
+    def __init__(self, suite: Suite, bench: Bench, store: Store, record: Record) -> None:
+        self._suite, self._bench, self._store, self._record = suite, bench, store, record
+        self._incidents = record.details["night"]
+        self._timings: Dict[str, Timing] = {}
+        self._failures: Dict[str, str] = {}
+        for model in suite.models:
+            record.details["models"][model.name] = {"model": {"path": model.path, "format": None}}
 
     def measure(self) -> None:
         """Fills the record's results, and judges them unless the board was busy."""
-        with self._context.bench() as bench:
+        with self._bench.sampling():
             try:
-                self._measure_all(bench)
+                self._measure_all()
             except DeadlinePassed:
-                self._night["deadline_s"] = self._suite.deadline
-                for trials in self._models:
-                    if not trials.has_figures and all(s.is_going for s in trials.subjects):
-                        trials.fail("The deadline passed before it was measured.")
-            self._conclude(bench)
-        self._record.details["models"] = {each.model.name: each.facts for each in self._models}
+                self._incidents["deadline_s"] = self._suite.deadline
+                for name in (m.name for m in self._suite.models if self._is_untouched(m.name)):
+                    self._failures.setdefault(name, "The deadline passed before it was measured.")
+            self._conclude()
 
-    def _measure_all(self, bench: Bench) -> None:
-        self._note("busy", conditions.gpu_in_use(bench, self._suite.busy_above))
-        bench.measure_idle_power()
-        for trials in self._models:
-            if not trials.model.path:
-                self._save_built_in(trials, bench)
-            began = self._cooled(bench)
-            trials.measure(bench, self._record.stack, partial(self._provisional, trials))
-            self._note("busy", conditions.cpu_in_use(bench, began, self._suite.busy_above))
-        # Only these last workers share the memory with SciPy: it takes a verdict to want them.
-        doubtful = self._conclude(bench)
-        for trials in self._models:
-            if trials.model.name in doubtful:
-                began = self._cooled(bench)
-                trials.measure_again()
-                self._note("busy", conditions.cpu_in_use(bench, began, self._suite.busy_above))
+    def _measure_all(self) -> None:
+        for sentence in conditions.gpu_in_use(self._bench, self._suite.busy_above):
+            self._incidents.setdefault("busy", []).append(sentence)
+        self._bench.measure_idle_power()
+        for model in self._suite.models:
+            with self._alone(model.name):
+                self._time(model)
+        for name in dict.fromkeys(self._conclude()):
+            with self._alone(name):
+                self._timings[name].run_again()
 
-    def _conclude(self, bench: Bench) -> List[str]:
+    def _time(self, model: SuiteModel) -> None:
+        bench, record, settings = self._bench, self._record, model.settings
+        path = model.path or os.path.join(bench.new_folder(), BUILT_IN)
+        if not model.path:
+            bench.prepare("saving the built-in model", "save_example", {"path": path})
+        file = recognise(path)
+        record.details["models"][model.name] = {
+            "model": file.facts(),
+            "method": bench.method(settings),
+        }
+        timing = self._timings[model.name] = Timing(bench, file, settings, model.name)
+        described = {name: str(getattr(settings, name)) for name in _TELLING_SETTINGS}
+        for each in timing.measurements:
+            each.outcome.model, each.outcome.details["settings"] = model.name, described
+        timing.run(provisional=record.of_model(model.name))
+
+    @contextlib.contextmanager
+    def _alone(self, name: str) -> Iterator[None]:
+        """Cools the board first, and notes who else used it meanwhile."""
+        for sentence in conditions.cool_down(self._suite, self._bench):
+            self._incidents.setdefault("still_warm", []).append(sentence)
+        began = time.monotonic()
+        try:
+            yield
+        except (InputError, OSError) as error:
+            self._failures[name] = str(error)
+        for sentence in conditions.cpu_in_use(self._bench, began, self._suite.busy_above):
+            self._incidents.setdefault("busy", []).append(sentence)
+
+    def _is_untouched(self, name: str) -> bool:
+        measurements = self._timings[name].measurements if name in self._timings else []
+        return all(each.is_going and not each.readings for each in measurements)
+
+    def _conclude(self) -> List[str]:
+        """Gives the models to measure again."""
         record = self._record
-        record.results = [result for trials in self._models for result in trials.results()]
-        record.details["telemetry"] = bench.monitor.describe()
-        if self._night.get("busy"):
-            record.details.update(verdict="skipped", gates=[], changes=[])
+        record.results = [r for model in self._suite.models for r in self._results(model.name)]
+        record.details["telemetry"] = self._bench.monitor.describe()
+        if self._incidents.get("busy"):
+            record.details.update({"verdict": "skipped", "gates": [], "changes": []})
             return []
         return judge_against_baselines(record, self._store, self._suite)
 
-    def _save_built_in(self, trials: ModelTrials, bench: Bench) -> None:
-        trials.model = trials.model._replace(path=os.path.join(bench.new_folder(), BUILT_IN))
-        try:
-            self._context.save_built_in_model(trials.model.path)
-        except InputError as error:
-            trials.fail(str(error))
-
-    def _cooled(self, bench: Bench) -> float:
-        self._note("still_warm", conditions.cool_down(self._suite, self._context.root, bench))
-        return time.monotonic()
-
-    def _provisional(self, trials: ModelTrials) -> None:
-        if trials.has_figures:
-            first = Record("infer", board=self._record.board, stack=self._record.stack)
-            first.results, first.details = trials.results(), dict(trials.facts)
-            self._context.observer.provisional(judge(first, silence=self._context.silence))
-
-    def _note(self, kind: str, sentence: Optional[str]) -> None:
-        if sentence:
-            self._night.setdefault(kind, []).append(sentence)
+    def _results(self, name: str) -> List[Result]:
+        if name not in self._failures:
+            return self._timings[name].results()
+        reason = self._failures[name]
+        return [Result(name, "none", status="failed", reason=reason, details={"failure": "input"})]

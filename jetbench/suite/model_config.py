@@ -5,14 +5,11 @@ import re
 from typing import Any, Callable, Dict, List, Mapping, NamedTuple, Tuple
 
 from jetbench.errors import InputError
-from jetbench.history.runs import METRICS
 from jetbench.measure.settings import MOST_RUNS, Settings
+from jetbench.record.metrics import Use, kind_of, names_for
 from jetbench.suite import units
 from jetbench.suite.yaml_values import Value
 
-AT_LEAST = ("throughput_per_s",)  # Every other budget is a ceiling.
-_BUDGETS = (*METRICS, *AT_LEAST, "power_mw", "max_temp_c", "dropped_frames_pct")
-_OF_STARTING = ("import_s", "load_s", "first_call_s", "ready_s", "peak_rss_mib")
 _SETTING_OF_KEY = {"duration": "duration_s", "timeout": "timeout_s"}
 _LARGEST_SIZE = 2**29
 _LONGEST_NAME = 255
@@ -22,7 +19,6 @@ class SuiteModel(NamedTuple):
     name: str
     path: str
     settings: Settings = Settings()
-    with_calls: bool = True
     budgets: Mapping[str, float] = {}
 
 
@@ -43,15 +39,15 @@ def read_model(value: Value) -> SuiteModel:
         raise value.mistake("Give the model's path.")
     path, budgets = given.pop("path"), given.pop("budgets", {})
     name = plain_name(given.pop("name", name_of(path)))
-    with_calls = "infer" in given.pop("measure", ["infer"])
+    given["timed_calls"] = "infer" in given.pop("measure", ["infer"])
     for metric in budgets:
-        if not (with_calls or metric in _OF_STARTING):
+        if not (given["timed_calls"] or Use.STARTUP in kind_of(metric).uses):
             raise value.mistake(f"A budget for {metric} needs infer in `measure`.")
     if "dropped_frames_pct" in budgets and "fps" not in given:
         raise value.mistake("A budget for dropped_frames_pct needs `fps`.")
     try:
         settings = Settings(**{_SETTING_OF_KEY.get(key, key): given[key] for key in given})
-        return SuiteModel(name, path, settings.checked(), with_calls, budgets)
+        return SuiteModel(name, path, settings.checked(), budgets)
     except InputError as error:
         raise value.mistake(str(error)) from None
 
@@ -84,7 +80,8 @@ def _import(value: Value) -> str:
 
 
 def _budgets(value: Value) -> Dict[str, float]:
-    return {name: units.in_unit_of(name, limit) for name, limit in value.entries(_BUDGETS).items()}
+    limits = value.entries(names_for(Use.BUDGET))
+    return {name: units.in_unit_of(name, limit) for name, limit in limits.items()}
 
 
 _KEYS: Dict[str, Callable[[Value], Any]] = {

@@ -1,6 +1,7 @@
-"""A scheduled run, from waiting for its turn to storing its record."""
+"""A scheduled run, from waiting for the lock to storing its record."""
 
 import contextlib
+import math
 import os
 from typing import List
 
@@ -11,71 +12,70 @@ from jetbench.history.frames import figures_frame
 from jetbench.history.runs import new_run_id, stored_run_of
 from jetbench.history.store import Store, open_store, store_path
 from jetbench.history.trends import trends
-from jetbench.measure.context import Context
-from jetbench.measure.workers import Clock
+from jetbench.measure.bench import Bench
 from jetbench.record import Record, Result
+from jetbench.record.types.details import Details
 from jetbench.stack import read_stack
 from jetbench.suite import identity
 from jetbench.suite.conditions import unmet_state
 from jetbench.suite.config import Suite
-from jetbench.suite.deadline import Deadline
 from jetbench.suite.findings import gather_findings
 from jetbench.suite.hooks import around_run
 from jetbench.suite.judging import budgets_of, fell_to_the_cpu
 from jetbench.suite.lock import run_lock
-from jetbench.suite.measuring import Session
+from jetbench.suite.measuring import SuiteTrials
 
 RECENT_RUNS = 30
 _LONGEST_WAIT_S = 3600
 
 
-def run_suite(suite: Suite, context: Context) -> Record:
+def run_suite(suite: Suite, bench: Bench) -> Record:
     """`details["night"]` collects what befell the run itself, for rules/run/suite.py."""
-    timed = context._replace(observer=Deadline(context.observer, suite.deadline))
     with open_store(store_path(suite.store), create=True) as store:
-        board_id = identity.board_id(context.root, store.own_id())
-        clock, most_s = Clock(context.observer), suite.deadline or _LONGEST_WAIT_S
-        with run_lock(store.path, board_id, clock, most_s) as has_lock:
+        board_id = identity.board_id(bench.root, store.own_id())
+        most_s = suite.deadline or _LONGEST_WAIT_S
+        with run_lock(store.path, board_id, bench.clock, most_s) as has_lock:
             record = _new_record(board_id, store)
             if has_lock:
-                _measure_as_underway(suite, timed, store, record)
+                bench.clock.deadline_s = suite.deadline or math.inf
+                _measure_as_underway(suite, bench, store, record)
             else:
-                record.board = read_board(context.root)
+                record.board = read_board(bench.root)
                 record.details["night"]["busy"] = [f"Another run went on for over {most_s:g} s."]
                 _leave_unmeasured(record, suite, "skipped", "Another run was measuring.")
-            _judge_and_store(suite, context, store, record)
+            _judge_and_store(suite, bench, store, record)
         record.details["history"] = trends(store, figures_frame(store, board_id, None, RECENT_RUNS))
     return record
 
 
 def _new_record(board_id: str, store: Store) -> Record:
     record = Record("run", details={"run": new_run_id(), "board_id": board_id})
-    record.details.update(image=os.environ.get("JETBENCH_IMAGE") or None, store=store.path)
-    record.details.update(verdict="skipped", gates=[], budgets=[], changes=[], models={})
+    record.details.update({"image": os.environ.get("JETBENCH_IMAGE") or None, "store": store.path})
+    record.details.update(Details(verdict="skipped", gates=[], budgets=[], changes=[], models={}))
     record.details["night"] = {"unnamed_board": board_id.startswith(identity.UNNAMED)}
     return record
 
 
-def _measure_as_underway(suite: Suite, context: Context, store: Store, record: Record) -> None:
+def _measure_as_underway(suite: Suite, bench: Bench, store: Store, record: Record) -> None:
     """Only a kill or a power cut leaves the note that the run is under way."""
     run, board_id = record.details["run"], record.details["board_id"]
-    unfinished = store.begin(run, board_id, record.started, identity.boot_id(context.root))
+    unfinished = store.begin(run, board_id, record.started, identity.boot_id(bench.root))
     record.details["night"]["unfinished"] = unfinished
     try:
-        _measure(suite, context, store, record)
+        _measure(suite, bench, store, record)
     except BaseException:
         with contextlib.suppress(InputError):  # The first error is the one to report.
             store.add([], settled=[run])
         raise
 
 
-def _measure(suite: Suite, context: Context, store: Store, record: Record) -> None:
+def _measure(suite: Suite, bench: Bench, store: Store, record: Record) -> None:
     night = record.details["night"]
     failed_commands: List[str] = night.setdefault("failed_commands", [])
     with around_run(suite, failed_commands), contextlib.ExitStack() as held:
-        not_held = [] if failed_commands else _hold(suite, context, held)
-        record.board = read_board(context.root)
-        record.stack = read_stack(context.python, context.root, False)
+        not_held = [] if failed_commands else _hold(suite, bench, held)
+        record.board = read_board(bench.root)
+        record.stack = bench.stack = read_stack(bench.python, bench.root, False)
         if failed_commands:
             _leave_unmeasured(record, suite, "failed", failed_commands[0])
             return
@@ -83,15 +83,15 @@ def _measure(suite: Suite, context: Context, store: Store, record: Record) -> No
         if night["unmet_state"]:
             _leave_unmeasured(record, suite, "skipped", "The board is not in the required state.")
         else:
-            Session(suite, context, store, record).measure()
+            SuiteTrials(suite, bench, store, record).measure()
 
 
-def _hold(suite: Suite, context: Context, held: contextlib.ExitStack) -> List[str]:
+def _hold(suite: Suite, bench: Bench, held: contextlib.ExitStack) -> List[str]:
     """Why the board could not be put into its state, if it could not."""
     state = suite.board
     if state.hold:
         try:
-            held.enter_context(hold(context.root, state.power_mode, bool(state.clocks_pinned)))
+            held.enter_context(hold(bench.root, state.power_mode, bool(state.clocks_pinned)))
         except InputError as error:
             return [str(error)]
     return []
@@ -103,7 +103,7 @@ def _leave_unmeasured(record: Record, suite: Suite, status: str, reason: str) ->
     ]
 
 
-def _judge_and_store(suite: Suite, context: Context, store: Store, record: Record) -> None:
+def _judge_and_store(suite: Suite, bench: Bench, store: Store, record: Record) -> None:
     details, night = record.details, record.details["night"]
     if details["verdict"] == "skipped":
         night["skips_in_a_row"] = 1 + store.skips_in_a_row(details["board_id"])
@@ -111,12 +111,12 @@ def _judge_and_store(suite: Suite, context: Context, store: Store, record: Recor
     else:
         details["budgets"] = budgets_of(record, suite.models)
         night["fell_to_the_cpu"] = fell_to_the_cpu(record, store, suite.models)
-    gather_findings(record, details["models"], context.silence)
+    gather_findings(record, bench.silence)
     if len(details["models"]) == 1:  # Then it also reads as a record of infer.
-        details.update(*details["models"].values())
+        details.update(record.of_model(*details["models"]).details)
     settled = [details["run"], *(run["run"] for run in night.get("unfinished", []))]
     try:
         store.add([stored_run_of(record)], settled)
     except InputError as error:  # The measurements are still worth reporting.
         night["not_stored"] = str(error)
-        gather_findings(record, details["models"], context.silence)
+        gather_findings(record, bench.silence)

@@ -8,7 +8,7 @@ from typing import Dict, List, NamedTuple, Tuple
 
 from jetbench.board.root import Root
 from jetbench.board.sensors import rails, thermal
-from jetbench.record import Facts
+from jetbench.record.types.telemetry import BusyProcess, Events, Swapping
 from jetbench.telemetry.processes import OtherProcesses
 
 KINDS = ("throttling", "over_current", "swap", "busy_processes")
@@ -18,6 +18,7 @@ _PROCESSES_EVERY_S = 2.0  # This reads a file for every process.
 _BUSY_CORE_SHARE = 0.2  # A desktop session and sshd stay below this.
 _LEAST_BUSY_S = 0.1  # CPU time comes in ticks of 0.01 s, and one or two mean nothing.
 _NAMES_KEPT = 5
+_PAGE_MIB = os.sysconf("SC_PAGE_SIZE") / 2**20
 _MOST_SPANS = 2048  # Beyond this the older half is merged in pairs.
 _SWAPPED_PAGES = re.compile(r"^pswp(in|out) (\d+)$", re.MULTILINE)
 
@@ -49,23 +50,22 @@ class Disturbances:
             self._keep("busy_processes", _Span(self._processes_read, now, busiest))
             self._processes_read = now
 
-    def between(self, start: float, end: float) -> Facts:
+    def between(self, start: float, end: float) -> Events:
         if end <= start:
             return {}
         self.poll(even_if_early=end > min(self._counters_read, self._processes_read))
         throttled, alarms, pages, cpu = (self._total(kind, start, end) for kind in KINDS)
-        events: Facts = {}
+        events: Events = {}
         if throttled:
             seconds = round(max(throttled.values()), 2)
             events["throttling"] = {"devices": sorted(throttled), "seconds": seconds}
         if alarms:
             events["over_current"] = {name: round(count) for name, count in alarms.items()}
         if pages:
-            mib = {way: pages[way] * os.sysconf("SC_PAGE_SIZE") / 2**20 for way in ("in", "out")}
-            events["swap"] = {f"{way}_mib": round(size, 3) for way, size in mib.items()}
-            events["swap"]["window_s"] = round(end - start, 3)
+            came, went = (round(pages[way] * _PAGE_MIB, 3) for way in ("in", "out"))
+            events["swap"] = Swapping(in_mib=came, out_mib=went, window_s=round(end - start, 3))
         busy = [
-            {"name": name, "cpu_pct": round(100 * seconds / (end - start))}
+            BusyProcess(name=name, cpu_pct=round(100 * seconds / (end - start)))
             for name, seconds in _largest(cpu).items()
             if seconds >= max(_LEAST_BUSY_S, _BUSY_CORE_SHARE * (end - start))
         ]

@@ -9,9 +9,11 @@ from typing import Dict, List, Optional, Set
 
 from jetbench.board.root import Root
 from jetbench.errors import InputError
-from jetbench.record import Facts
+from jetbench.record.metrics import kind_of
+from jetbench.record.types.result import Moment
+from jetbench.record.types.telemetry import Events, Telemetry
 from jetbench.telemetry.disturbances import KINDS, Disturbances
-from jetbench.telemetry.failover import Failover, SourceLog
+from jetbench.telemetry.failover import Failover
 from jetbench.telemetry.sample import METRICS
 from jetbench.telemetry.series import Series
 from jetbench.telemetry.sources import SOURCES
@@ -21,7 +23,6 @@ SOURCE_NAMES = ("auto", *SOURCES, "none")
 # A rail's monitor averages for 0.43 s and then holds the result as long again.
 _POWER_LAG_S = 1.0
 MIN_POWER_WINDOW_S = _POWER_LAG_S + 2.0  # Leaves four of jtop's samples.
-_PEAKS = ("max_temp_c", "ram_used_mib")  # The other figures are means.
 _TICK_S = SOURCES["sysfs"].interval_s
 
 
@@ -34,9 +35,18 @@ class Monitor:
         self._root = root
         self._source = source
         self._python = python or sys.executable
-        self._log = SourceLog(source)
+        self._log = Telemetry(
+            requested=source,
+            sources=[],
+            switches=[],
+            gaps=[],
+            unavailable={},
+            cores=os.cpu_count() or 1,
+            unknown={},
+        )
+        self._began = time.monotonic()
         self._series: Dict[str, Series] = {}
-        self._board = self._gpu = Failover([], self._log)
+        self._board = self._gpu = self._first_working()
         self._from_gpu: Set[str] = set()
         self._disturbances: Optional[Disturbances] = None
         self._lock = threading.Lock()
@@ -48,7 +58,6 @@ class Monitor:
         if self._source == "none":
             return self
         first = {"auto": "jtop", "nvml": "sysfs"}.get(self._source, self._source)
-        self._log.began = time.monotonic()
         try:
             self._board = self._first_working(*dict.fromkeys([first, "sysfs"]))
             self._sample()
@@ -87,30 +96,28 @@ class Monitor:
                 return power.over(settled, end)
         return None
 
-    def events(self, start: float, end: float) -> Facts:
+    def events(self, start: float, end: float) -> Events:
         """What disturbed the window; empty if nothing did."""
         with self._lock:
             return self._disturbances.between(start, end) if self._disturbances else {}
 
-    def timeline(self, start: float, end: float, points: int = 120) -> List[Facts]:
+    def timeline(self, start: float, end: float, points: int = 120) -> List[Moment]:
         """Summaries of equal parts of the window. `t_s` is a part's middle, from `start`."""
         step = (end - start) / points
         parts = [self._part(start + n * step, start + (n + 1) * step) for n in range(points)]
         return [{"t_s": round((n + 0.5) * step, 3), **part} for n, part in enumerate(parts) if part]
 
-    def _part(self, start: float, end: float) -> Facts:
-        figures: Facts = self.summary(start, end)
+    def _part(self, start: float, end: float) -> Moment:
+        figures: Moment = self.summary(start, end)
         with self._lock:
             if figures and self._disturbances and self._disturbances.was_throttled(start, end):
                 figures["throttled"] = True
         return figures
 
-    def describe(self) -> Facts:
+    def describe(self) -> Telemetry:
         with self._lock:
-            facts = {name: value for name, value in vars(self._log).items() if name != "began"}
-            return copy.deepcopy(
-                {**facts, "cores": os.cpu_count() or 1, "unknown": self._unknown()}
-            )
+            self._log["unknown"] = self._unknown()
+            return copy.deepcopy(self._log)
 
     def _unknown(self) -> Dict[str, str]:
         if not self._disturbances:
@@ -121,12 +128,14 @@ class Monitor:
             for metric in METRICS
             if metric not in self._series
         }
-        if "gpu_load_pct" in unknown and "nvml" in self._log.unavailable:
-            unknown["gpu_load_pct"] += f"; NVML: {self._log.unavailable['nvml']}"
+        if "gpu_load_pct" in unknown and "nvml" in self._log["unavailable"]:
+            unknown["gpu_load_pct"] += f"; NVML: {self._log['unavailable']['nvml']}"
         return {**unknown, **self._disturbances.unknown()}
 
     def _first_working(self, *names: str) -> Failover:
-        return Failover([SOURCES[name](self._root, self._python) for name in names], self._log)
+        return Failover(
+            [SOURCES[name](self._root, self._python) for name in names], self._log, self._began
+        )
 
     def _run(self) -> None:
         assert self._disturbances
@@ -152,5 +161,5 @@ class Monitor:
         assert sources.source
         for name, value in figures.items():
             if name not in self._series:
-                self._series[name] = Series(keeps_peak=name in _PEAKS)
+                self._series[name] = Series(keeps_peak=kind_of(name).is_peak)
             self._series[name].add(moment, value, sources.source.interval_s)

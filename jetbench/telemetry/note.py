@@ -2,11 +2,10 @@
 
 from typing import List
 
-from jetbench.record import Facts
+from jetbench.record.types.telemetry import Telemetry
 
 
-def telemetry_note(facts: Facts) -> str:
-    """`facts` is what `Monitor.describe` gave."""
+def telemetry_note(facts: Telemetry) -> str:
     if facts["requested"] == "none":
         return "Telemetry was turned off."
     used = [
@@ -18,7 +17,7 @@ def telemetry_note(facts: Facts) -> str:
     return " ".join([first, *troubles(facts)])
 
 
-def troubles(facts: Facts) -> List[str]:
+def troubles(facts: Telemetry) -> List[str]:
     """A sentence for each source that failed, and one for the time without samples."""
     sentences = []
     for switch in facts["switches"]:

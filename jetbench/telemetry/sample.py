@@ -3,17 +3,9 @@
 from typing import Dict, NamedTuple, Optional, Sequence
 
 from jetbench.board.sensors.rails import total_power_mw
+from jetbench.record.metrics import Use, names_for
 
-METRICS = (
-    "gpu_load_pct",
-    "gpu_clock_mhz",
-    "cpu_load_pct",
-    "cpu_clock_mhz",
-    "emc_clock_mhz",
-    "ram_used_mib",
-    "power_mw",
-    "max_temp_c",
-)
+METRICS = names_for(Use.SAMPLED)
 
 
 class Sample(NamedTuple):

@@ -1,38 +1,36 @@
 """How close a candidate must come to the original. worker/runtimes/accuracy.py measures it."""
 
 import math
-from typing import NamedTuple, Optional
+from typing import Optional
 
-from jetbench.record import Facts
-from jetbench.tune.options import TuneOptions
+from jetbench.compat import Json
+from jetbench.record.types.result import Accuracy
+from jetbench.tune.job import Job
 
 # As shares of an output's variation between inputs. Another thread count alone can cost 0.001.
 _TOLERANCES = {"full": 0.005, "half": 0.02, "int8": 0.05}
 _FIRST_WITH_TF32 = [8, 0]  # From here on, a GPU rounds float32 products as FP16 does.
 
 
-class Gate(NamedTuple):
-    options: TuneOptions
-    gpu: Optional[Facts]
-
-    def request(self, precision: str) -> Facts:
-        if precision == "full" and self.gpu and self.gpu["capability"] >= _FIRST_WITH_TF32:
-            precision = "half"
-        given = self.options.tolerance
-        return {
-            "tolerance": _TOLERANCES[precision] if given is None else given,
-            "score_threshold": self.options.score_threshold,
-            "comparison": self.options.comparison,
-        }
+def accuracy_limits(job: Job, precision: str) -> Json:
+    options, gpu = job.options, job.installed.gpu
+    if precision == "full" and gpu and gpu["capability"] >= _FIRST_WITH_TF32:
+        precision = "half"
+    return {
+        "tolerance": _TOLERANCES[precision] if options.tolerance is None else options.tolerance,
+        "score_threshold": options.score_threshold,
+        "comparison": options.comparison,
+    }
 
 
-def objection(accuracy: Facts) -> Optional[str]:
+def objection(accuracy: Accuracy) -> Optional[str]:
     """Why the candidate is rejected, if it is."""
     if accuracy["passed"]:
         return None
     if accuracy["problem"]:
         subject = "It" if "your comparison" in accuracy["problem"] else accuracy["output"]
         return f"Rejected. {subject} {accuracy['problem']}."
+    assert accuracy["error"] is not None
     if accuracy["error"] <= accuracy["tolerance"]:
         return (
             f"Not proven at a tolerance of {accuracy['tolerance']:g}: {accuracy['proves_nothing']}."

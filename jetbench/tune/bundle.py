@@ -1,17 +1,21 @@
 """Lays a candidate out as the folder that the user would get, so that it is measured as such."""
 
-import json
 import os
 import re
 import shutil
 from pathlib import Path
-from typing import List, Sequence
+from typing import List
 
+from jetbench.compat import Json
 from jetbench.models import ModelFile
 from jetbench.models.model_file import TUNED_MANIFEST
-from jetbench.record import Facts
-from jetbench.runtimes.installed import Survey
-from jetbench.tune.candidates import EXTRA_OF_LOADER, Candidate
+from jetbench.record.files import write_json
+from jetbench.runtimes.catalogue import RUNTIMES
+from jetbench.runtimes.description import Candidate
+from jetbench.runtimes.tensorflow import KERAS_FORMATS
+from jetbench.tune.accuracy import accuracy_limits
+from jetbench.tune.converting import Converter
+from jetbench.tune.job import Job
 
 FORMAT = 1
 _WORKER = Path(__file__).resolve().parents[1] / "worker"
@@ -19,16 +23,17 @@ _USED_BY_LOAD = ("accuracy", "samples", "gpu_identity", "user_code")
 _SIBLING_IMPORT = re.compile(r"^from \.(?: import )?(\w+)", re.MULTILINE)
 
 
-def lay_out(
-    folder: Path,
-    candidate: Candidate,
-    form: Facts,
-    reference: Facts,
-    survey: Survey,
-    imports: Sequence[str],
-    extra_facts: Facts,
-) -> None:
+def lay_out(folder: Path, candidate: Candidate, job: Job, converter: Converter) -> None:
     """The model is only linked; publishing copies it."""
+    reference, runtime = converter.reference(candidate.batch), RUNTIMES[candidate.runtime]
+    form, limits = (
+        converter.form(candidate.form, candidate.batch),
+        accuracy_limits(job, candidate.precision),
+    )
+    engine = {"workspace_bytes": job.engine_workspace_bytes} if candidate.has_engine else {}
+    # Only TensorFlow runs the user's layers and ops, and a converted layer is plain ops.
+    keeps_layers = candidate.loader == "tf_keras" or job.model.format not in KERAS_FORMATS
+    imports = job.bench.settings.imports if runtime.runs_on is None and keeps_layers else ()
     source = Path(form["path"])
     model_name = "model" if source.is_dir() else form.get("name", source.name)
     _link_model(source, folder / model_name)
@@ -37,11 +42,10 @@ def lay_out(
     for name in imports:
         if name.endswith(".py"):
             shutil.copyfile(name, folder / _own_name(name))
-    extra = EXTRA_OF_LOADER.get(candidate.loader)
-    packages = survey.private_folder(extra)
+    packages = job.installed.private_folder(runtime.runs_on)
     if packages:
         (folder / "packages").symlink_to(packages)
-    requirements = survey.requirements(extra)
+    requirements = ["numpy", *job.installed.requirements(runtime.runs_on), *runtime.system_modules]
     (folder / "requirements.txt").write_text("".join(f"{line}\n" for line in requirements))
     manifest = {
         "format": FORMAT,
@@ -49,14 +53,15 @@ def lay_out(
         "loader": candidate.loader,
         "model": model_name,
         "device": candidate.device or reference["device"],
-        "settings": {**form["settings"], **candidate.settings},
+        "settings": {**form["settings"], **candidate.settings, **engine},
         "inputs": _tensors(reference["inputs"], form["inputs"]),
         "outputs": _tensors(reference["outputs"], form["outputs"]),
         "imports": [_own_name(name) if name.endswith(".py") else name for name in imports],
         "requirements": requirements,
-        **extra_facts,
+        "accuracy": {name: limits[name] for name in ("tolerance", "score_threshold")},
+        "built_for": converter.engine_target(candidate) if candidate.has_engine else None,
     }
-    (folder / TUNED_MANIFEST).write_text(json.dumps(manifest, indent=1))
+    write_json(folder / TUNED_MANIFEST, manifest)
 
 
 def _own_name(module_file: str) -> str:
@@ -83,7 +88,7 @@ def _copy_runtime(modules: List[str], folder: Path) -> None:
         modules += set(_SIBLING_IMPORT.findall(code)) - set(modules)
 
 
-def _tensors(described: List[Facts], inner_names: Facts) -> List[Facts]:
+def _tensors(described: List[Json], inner_names: Json) -> List[Json]:
     return [
         {"inner": inner_names[each["name"]], **{k: each[k] for k in ("name", "dtype", "shape")}}
         for each in described

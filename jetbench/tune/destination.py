@@ -1,6 +1,5 @@
 """--out: it is only ever replaced whole, and only if jetbench wrote all that is in it."""
 
-import json
 import os
 import shutil
 from pathlib import Path
@@ -9,8 +8,10 @@ from typing import Set
 from jetbench.errors import InputError
 from jetbench.models import ModelFile
 from jetbench.models.model_file import TUNED_MANIFEST
+from jetbench.record.files import JsonFile, write_json
 
 RECORD_FILE = "record.json"
+_MANIFEST = JsonFile("manifest", "Tune again.", version_key=None)
 
 
 def checked_destination(given: str, model: ModelFile) -> Path:
@@ -31,9 +32,9 @@ def publish(candidate_folder: Path, record_json: str, out: Path, staging: Path) 
     draft = staging / "new"
     shutil.copytree(candidate_folder, draft, ignore=shutil.ignore_patterns("__pycache__"))
     (draft / RECORD_FILE).write_text(record_json)
-    manifest = json.loads((draft / TUNED_MANIFEST).read_text())
+    manifest = _MANIFEST.read(draft / TUNED_MANIFEST)
     manifest["files"] = sorted(_files_in(draft))
-    (draft / TUNED_MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
+    write_json(draft / TUNED_MANIFEST, manifest)
     for name in manifest["files"]:  # A power cut must not leave the new name on empty files.
         with open(draft / name, "rb") as file:
             os.fsync(file.fileno())
@@ -49,8 +50,8 @@ def _require_ours(out: Path) -> None:
     if not out.is_dir():
         raise InputError(f"--out {out} is a file. Name a new folder.")
     try:
-        ours = set(json.loads((out / TUNED_MANIFEST).read_text())["files"])
-    except (OSError, ValueError, LookupError, TypeError):
+        ours = set(_MANIFEST.read(out / TUNED_MANIFEST)["files"])
+    except (InputError, LookupError, TypeError):
         ours = set()
     foreign = _files_in(out) - ours if ours else set(os.listdir(out))
     if foreign:

@@ -4,36 +4,23 @@ import os
 from typing import NamedTuple, Optional, Sequence
 
 from jetbench.errors import InputError
-from jetbench.record import Facts
+from jetbench.runtimes.catalogue import RUNTIMES
 
-RUNTIMES = ("tensorflow", "tflite", "onnx", "tensorrt")
 DEFAULT_BUDGET_S = 1800  # Building one TensorRT engine can take ten minutes on a Nano.
 
 
-class Goal(NamedTuple):
-    metric: str
-    more_is_better: bool = False
-
-    def cost(self, figures: Facts, device: Optional[str]) -> Optional[float]:
-        """Lower is better. None if this process did not measure it."""
-        value = figures.get(self.metric)
-        if value and self.metric == "peak_rss_mib" and device == "gpu":  # RSS can miss the GPU's.
-            value = max(value, figures["memory_drop_mib"])
-        return 1 / value if value and self.more_is_better else value
-
-
 GOALS = {
-    "latency": Goal("latency_p50_ms"),
-    "startup": Goal("ready_s"),
-    "throughput": Goal("throughput_per_s", more_is_better=True),
-    "memory": Goal("peak_rss_mib"),
-    "energy": Goal("energy_per_call_mj"),
+    "latency": "latency_p50_ms",
+    "startup": "ready_s",
+    "throughput": "throughput_per_s",
+    "memory": "peak_rss_mib",
+    "energy": "energy_per_call_mj",
 }
 
 
 class TuneOptions(NamedTuple):
     goal: str = "latency"
-    runtimes: Sequence[str] = RUNTIMES
+    runtimes: Sequence[str] = tuple(RUNTIMES)
     install: bool = False
     tolerance: Optional[float] = None
     allow_reduced_precision: bool = False

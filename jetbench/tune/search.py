@@ -1,6 +1,6 @@
-"""Screens every candidate once, then measures the few best again beside the baseline.
+"""Tries every candidate once, then measures the few best again beside the baseline.
 
-Screening only chooses. The gain that is reported comes from new processes, so it is not the
+The first try only chooses. The gain that is reported comes from new processes, so it is not the
 luck that put a candidate in front.
 """
 
@@ -8,14 +8,17 @@ import math
 import os
 from typing import Dict, List, Optional, Sequence
 
-from jetbench.measure.measurement import Subject
-from jetbench.measure.workers import Clock
+from jetbench.measure.measurement import Measurement
+from jetbench.measure.rounds import Rounds, run_rounds
 from jetbench.record import Metric, Result
+from jetbench.record.headlines import figure
+from jetbench.record.metrics import kind_of
+from jetbench.record.types.result import Figures
+from jetbench.runtimes.description import Candidate
 from jetbench.stats.ratio import paired_ratio
-from jetbench.tune.budget import Budget, OutOfTime
-from jetbench.tune.candidates import Candidate, with_batch, with_threads
+from jetbench.tune.job import Job, OutOfTime
 from jetbench.tune.options import GOALS
-from jetbench.tune.trying import Screener, explained
+from jetbench.tune.trying import CandidateRunner, explained
 
 OUT_OF_TIME = "The time budget ran out. Run the same command again to go on from here."
 _MOST_FINALISTS = 3
@@ -23,62 +26,73 @@ _CLEAR_LOSER = 1.3  # Times the best: several times the noise of one process.
 _VARIED = 2  # How many of the best are tried with other thread counts and batch sizes.
 _ROUNDS = (3, 6)  # At least, at most.
 _WORTHWHILE_GAIN = 1.05
+_GAIN_WITHOUT_INTERVAL = 2  # One process shows a gain only far beyond its noise, and twice over.
 
 
 class Search:
-    def __init__(
-        self, screener: Screener, goal: str, budget: Budget, clock: Clock, may_lose_precision: bool
-    ) -> None:
+    def __init__(self, job: Job, runner: CandidateRunner, baseline: Candidate) -> None:
         self.results: Dict[str, Result] = {}
         self._candidates: Dict[str, Candidate] = {}
-        self._screener, self._goal, self._budget, self._clock = screener, GOALS[goal], budget, clock
-        self._may_lose_precision = may_lose_precision
+        self._job, self._runner, self._baseline = job, runner, baseline
+        self._metric = GOALS[job.options.goal]
 
-    def begin(self, baseline: Candidate) -> Result:
-        self._baseline = baseline
-        return self._keep(baseline, self._screener.screen(baseline, None))
+    def begin(self) -> Result:
+        return self._keep(self._baseline, self._runner.try_once(self._baseline, is_baseline=True))
 
     def skip(self, candidate: Candidate, reason: str) -> None:
-        self._keep(candidate, self._screener.outcome(candidate, "skipped", reason))
+        self._keep(candidate, self._runner.outcome(candidate, "skipped", reason))
 
-    def screen(self, candidate: Candidate) -> None:
+    def try_once(self, candidate: Candidate) -> None:
         try:
-            result = self._keep(candidate, self._screener.screen(candidate, self._budget))
+            result = self._keep(candidate, self._runner.try_once(candidate))
         except OutOfTime:
             self.skip(candidate, OUT_OF_TIME)
             return
         cost, usual = self._cost(result), self._cost(self.results[self._baseline.name])
         if max(cost, usual) < math.inf:
             result.metrics["speedup"] = Metric(usual / cost)
-        if result.status == "ok" and candidate.precision != "full" and not self._may_lose_precision:
+        may_be_coarser = self._job.bench.settings.input or self._job.options.allow_reduced_precision
+        if result.status == "ok" and candidate.precision != "full" and not may_be_coarser:
             result.details["held_back"] = True
 
     def vary_threads(self) -> None:
         """Fewer threads can be quicker on small models, and on boards with unequal cores."""
         cores = len(os.sched_getaffinity(0))
         best = [each for each in self._leaders() if self.results[each.name].device == "cpu"]
-        for candidate in best[:_VARIED]:
+        for each in best[:_VARIED]:
             for threads in sorted({1, cores // 2} - {0, cores}):
-                self.screen(with_threads(candidate, threads))
+                name = f"{each.name}, {threads} thread{'s' * (threads > 1)}"
+                self.try_once(
+                    each._replace(name=name, settings={**each.settings, "threads": threads})
+                )
 
     def vary_batch(self, batches: Sequence[int]) -> None:
-        for candidate in self._leaders()[:_VARIED]:
+        for each in self._leaders()[:_VARIED]:
             for batch in batches:
-                self.screen(with_batch(candidate, batch))
+                self.try_once(each._replace(name=f"{each.name}, batch {batch}", batch=batch))
 
-    def decide(self, runs: Optional[int]) -> Candidate:
+    def decide(self) -> Candidate:
         """The winner; the baseline unless a finalist is shown to be better."""
         finalists = [each for each in self._leaders() if each != self._baseline][:_MOST_FINALISTS]
         if not finalists:
             return self._baseline
-        entrants = [self._baseline, *finalists]
-        subjects = [self._screener.subject(each, final=True) for each in entrants]
-        self._interleave(subjects, runs)
-        for candidate, subject in zip(entrants, subjects):
-            self._replace_with_final(candidate, subject, subjects[0])
-        proven = [each for each in finalists if _is_a_gain(self.results[each.name])]
-        speedups = {each.name: self.results[each.name].value("speedup") or 0 for each in proven}
-        return max(proven, key=lambda each: speedups[each.name], default=self._baseline)
+        first_gains = [figure(self.results[each.name], "speedup") for each in finalists]
+        entrants, bench = [self._baseline, *finalists], self._job.bench
+        measurements = [self._runner.measurement(each, final=True) for each in entrants]
+        rounds = Rounds(bench.settings.runs, *_ROUNDS, bench.settings.budget_s)
+        run_rounds(
+            measurements,
+            rounds,
+            bench.clock,
+            lambda each, n: each.trial(f"round {n}, {each.outcome.variant}"),
+        )
+        for candidate, measurement in zip(entrants, measurements):
+            self._replace_with_final(candidate, measurement, measurements[0])
+        better = [
+            c for c, gain in zip(finalists, first_gains) if _is_better(self.results[c.name], gain)
+        ]
+        speedups = {each.name: figure(self.results[each.name], "speedup") for each in better}
+        return max(better, key=lambda each: speedups[each.name], default=self._baseline)
 
     def ranked(self, winner: Candidate) -> List[Result]:
         order = ("ok", "failed", "skipped")
@@ -93,11 +107,20 @@ class Search:
 
     def _keep(self, candidate: Candidate, result: Result) -> Result:
         self._candidates[candidate.name], self.results[candidate.name] = candidate, result
+        if candidate == self._baseline and result.status == "ok":
+            result.metrics["speedup"] = Metric(1.0)
         return result
 
     def _cost(self, result: Result) -> float:
         figures = {name: metric.value for name, metric in result.metrics.items()}
-        return self._goal.cost(figures, result.device) or math.inf
+        return self._cost_of(figures, result.device) or math.inf
+
+    def _cost_of(self, figures: Figures, device: Optional[str]) -> Optional[float]:
+        """Lower is better. None if this process did not measure it."""
+        value = figures.get(self._metric)
+        if value and self._metric == "peak_rss_mib" and device == "gpu":  # RSS can miss the GPU's.
+            value = max(value, figures["memory_drop_mib"])
+        return 1 / value if value and kind_of(self._metric).more_is_better else value
 
     def _leaders(self) -> List[Candidate]:
         """Those that may win and are not clear losers, best first."""
@@ -111,43 +134,31 @@ class Search:
             self._candidates[n] for n in sorted(costs, key=costs.__getitem__) if costs[n] <= limit
         ]
 
-    def _interleave(self, subjects: List[Subject], runs: Optional[int]) -> None:
-        began_s, done = self._clock.elapsed_s, 0
-        while runs is None or done < runs:
-            # Each goes first in turn, so that none always follows the one that heats the board.
-            first = done % len(subjects)
-            for subject in subjects[first:] + subjects[:first]:
-                if subject.is_going:
-                    subject.trial(f"round {done + 1}: {subject.outcome.variant}")
-            done += 1
-            round_s = (self._clock.elapsed_s - began_s) / done
-            runs = runs or max(_ROUNDS[0], min(_ROUNDS[1], 1 + int(self._budget.left_s / round_s)))
-            self._clock.expected_s = began_s + round_s * runs
-
     def _replace_with_final(
-        self, candidate: Candidate, subject: Subject, baseline: Subject
+        self, candidate: Candidate, measurement: Measurement, baseline: Measurement
     ) -> None:
-        result = subject.results()[0]
-        result.details.update(
-            accuracy=self.results[candidate.name].details["accuracy"], finalist=True
-        )
-        self.results[candidate.name] = result
-        if subject is baseline:
+        result = measurement.results()[0]
+        result.details["accuracy"] = self.results[candidate.name].details["accuracy"]
+        result.details["finalist"] = True
+        self._keep(candidate, result)
+        if measurement is baseline:
             return
-        if not subject.is_going:
-            explained(result, result.details)
+        if not measurement.is_going:
+            explained(result, result)
             return
         ours, theirs = (
-            [self._goal.cost(each.figures, each.facts.get("device")) for each in side.readings]
-            for side in (subject, baseline)
+            [self._cost_of(each.figures, each.device) for each in side.readings]
+            for side in (measurement, baseline)
         )
         pairs = [(a, b) for a, b in zip(ours, theirs) if a and b]
         if pairs:
             result.metrics["speedup"] = paired_ratio([a for a, _ in pairs], [b for _, b in pairs])
 
 
-def _is_a_gain(result: Result) -> bool:
-    speedup = result.metrics.get("speedup")
-    if result.status != "ok" or speedup is None:
+def _is_better(final: Result, first_gain: float) -> bool:
+    speedup = final.metrics.get("speedup")
+    if final.status != "ok" or speedup is None:
         return False
-    return speedup.value >= _WORTHWHILE_GAIN and (speedup.low is None or speedup.low > 1)
+    if speedup.low is None:
+        return first_gain >= _GAIN_WITHOUT_INTERVAL and speedup.value >= _GAIN_WITHOUT_INTERVAL
+    return speedup.value >= _WORTHWHILE_GAIN and speedup.low > 1

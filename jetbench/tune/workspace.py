@@ -3,14 +3,16 @@
 import contextlib
 import fcntl
 import hashlib
-import json
 import os
 import shutil
 from pathlib import Path
-from typing import Any, Callable, Iterator
+from typing import Callable, Iterator
 
+from jetbench.compat import Json
 from jetbench.errors import InputError
-from jetbench.record.files import write_whole
+from jetbench.record.files import JsonFile, write_json
+
+_MEMO = JsonFile("step of tuning", "Delete its folder, and tune again.", version_key=None)
 
 
 class Workspace:
@@ -21,15 +23,15 @@ class Workspace:
         """The folder of one step."""
         return self.folder / hashlib.sha256(repr(key).encode()).hexdigest()[:12]
 
-    def remembered(self, step: Callable[[Path], Any], *key: object) -> Any:
-        """The step's JSON value. It runs, in an empty folder, unless it has ended before."""
+    def remembered(self, step: Callable[[Path], Json], *key: object) -> Json:
+        """The step's value. It runs, in an empty folder, unless it has ended before."""
         place = self.place(*key)
         memo = place.with_suffix(".json")
         if not memo.exists():
             shutil.rmtree(place, ignore_errors=True)
             place.mkdir()
-            write_whole(str(memo), json.dumps(step(place)))
-        return json.loads(memo.read_text())
+            write_json(memo, step(place))
+        return _MEMO.read(memo)
 
 
 @contextlib.contextmanager

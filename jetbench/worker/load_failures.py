@@ -14,7 +14,7 @@ from .runtimes.base import BadInput
 _DAMAGE = re.compile(
     "Read less bytes than requested|Read fewer bytes than requested|Checksum does not match"
     "|Cannot parse file|Error parsing message|Truncated message|Wire format was corrupt"
-    "|not a valid Flatbuffer|not a valid flatbuffer|INVALID_PROTOBUF|Bad CRC|bad object header",
+    "|Bad CRC|bad object header"
 )
 _UNKNOWN_CLASS = re.compile(
     r"(?:Unknown (?:layer|activation function|initializer|regularizer|constraint):"
@@ -38,7 +38,7 @@ def explained_load_failures(request: Dict[str, Any], channel: Channel) -> Iterat
         raise
     except Exception as error:
         path = request["shown_path"]
-        damage = _DAMAGE.search(str(error))
+        damage = _DAMAGE.search(str(error)) or re.search(request["damage"] or "(?!)", str(error))
         if damage:
             raise BadInput(
                 f"{path} is truncated or damaged ({damage.group()}). Copy or download it again."

@@ -2,7 +2,7 @@
 
 import importlib
 import importlib.util
-from typing import Any, Dict
+from typing import Any, Dict, Optional
 
 from .channel import Channel
 from .load_failures import explained_load_failures
@@ -15,12 +15,12 @@ from .tuned import tuned_model_class
 
 
 def load_model(request: Dict[str, Any], channel: Channel, protobuf: ProtobufTime) -> BaseModel:
-    """`request` has `path`, `runtime`, `imports` and the runtime's `settings`."""
+    """`request` has the keys that measure/requests.py gives it."""
     with channel.phase("import"):
         if request["runtime"] == "tuned":
             model_class = tuned_model_class(request["path"])
         else:
-            model_class = import_runtime(request["runtime"]).Model
+            model_class = import_runtime(request["runtime"], request["if_missing"]).Model
         custom_objects = import_user_modules(request["imports"])
     settings = {**request["settings"], "custom_objects": custom_objects}
     with channel.phase("device"):
@@ -40,13 +40,13 @@ def load_model(request: Dict[str, Any], channel: Channel, protobuf: ProtobufTime
     return model
 
 
-def import_runtime(name: str) -> Any:
+def import_runtime(name: str, if_missing: Optional[Dict[str, str]] = None) -> Any:
     try:
         return importlib.import_module(f".runtimes.{name}", __package__)
     except ModuleNotFoundError as error:
-        if error.name not in ("tensorflow", "onnxruntime") and name != "lite":
+        wanted = (if_missing or {}).get(str(error.name))
+        if wanted is None:
             raise
-        wanted = "TFLite runtime or TensorFlow" if name == "lite" else error.name
         raise BadInput(
             f"The interpreter under test has no {wanted}. Name one that has with --python; "
             "`jetbench doctor` says how to install TensorFlow here."

@@ -112,11 +112,11 @@ def self_test() -> str:
     model = load()
     read = runtime_module("samples").read_samples
     inputs, expected = (read(os.path.join(HERE, f"self-test-{n}.npz")) for n in ("in", "out"))
-    gate = TUNED["accuracy"]
+    limits = TUNED["accuracy"]
     found = runtime_module("accuracy").compare(
-        expected, [model(each) for each in inputs], gate["tolerance"], gate["score_threshold"]
+        expected, [model(each) for each in inputs], limits["tolerance"], limits["score_threshold"]
     )
-    if found.problem or found.error > gate["tolerance"]:
+    if found.problem or found.error > limits["tolerance"]:
         return f"{found.output} {found.problem or f'is off by {found.error:.3g}'}"
     return ""
 

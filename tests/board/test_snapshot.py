@@ -6,7 +6,6 @@ import pytest
 
 from jetbench.board import read_board
 from jetbench.board.opening import open_root
-from jetbench.board.snapshot import loading
 from jetbench.board.snapshot.saving import RecordingRoot, save_snapshot
 from jetbench.errors import InputError
 from tests.support.board_checks import AsIfLive, Checked
@@ -135,14 +134,14 @@ def test_nothing_in_a_snapshot_leads_outside_it_or_is_run(file, tmp_path):
     [
         (lambda s: s.update(jetbench_snapshot=2), "Update jetbench"),
         (lambda s: s.update(jetbench_snapshot="1"), "no format number"),
-        (lambda s: s.pop("whole"), "neither true nor false"),
-        (lambda s: s.update(board=[]), "no table of the board's"),
+        (lambda s: s.pop("whole"), "it has no 'whole'"),
+        (lambda s: s.update(board=[]), "'board' has a value of the wrong type"),
         (lambda s: s["board"]["files"].update({"/x": 3}), "wrong type"),
         (lambda s: s["board"]["disks"].update({"/": [1]}), "wrong type"),
         (lambda s: s["board"]["files"].update({"/x" * 300: ""}), "over 512 characters"),
         (lambda s: s["board"]["files"].update({"/x": "y" * 300000}), "a text is over"),
         (lambda s: s["board"]["sizes"].update({f"/{n}": 1 for n in range(5001)}), "5000 entries"),
-        (lambda s: s.update(stack=None), "no table of the stack's"),
+        (lambda s: s.update(stack=None), "'stack' has a value of the wrong type"),
         (lambda s: s["stack"].update(tensorflow="2.5"), "stack.tensorflow'"),
         (lambda s: s["stack"]["python"].update(version=3.1), "stack.python.version"),
         (lambda s: s["stack"].update(python=None), "stack.python'"),
@@ -167,7 +166,7 @@ def test_wrong_content_is_named(file, change, message):
         (b'{"format": 1, "command": "doctor"}', "not a snapshot"),
         (b"[" * 100000, "not a snapshot"),
         (b'{"jetbench_snapshot": 1, "board": {"fi', "cut short"),
-        (b" " * (loading.MAX_BYTES + 1), "over 4 MiB"),
+        (b" " * (4 * 2**20 + 1), "over 4 MiB"),
     ],
     ids=["empty", "binary", "record", "deep", "truncated", "large"],
 )

@@ -5,7 +5,8 @@ import math
 import random
 from types import SimpleNamespace
 
-from jetbench.compare.pairs import take_turns
+from jetbench.compare.pairs import run_pairs
+from jetbench.compare.question import Question
 from jetbench.measure.settings import Settings
 from jetbench.stats.ratio import verdict_of
 
@@ -22,7 +23,7 @@ class Machine:
 
     def compare(self, ratio, **settings):
         sides = [self._side("A", 1.0), self._side("B", ratio)]
-        return take_turns(sides, "load_s", THRESHOLD, Settings(**settings), self)
+        return run_pairs(sides, Question("load_s", 100 * THRESHOLD), Settings(**settings), self)
 
     def _side(self, name, truth):
         readings = []

@@ -91,7 +91,7 @@ def test_a_model_that_failed_in_b_fails_the_comparison(compared):
         (record_with(), {"metric": "load"}, "Did you mean load_s"),
         (record_with(), {"threshold_pct": float("nan")}, "threshold"),
         (record_with(), {"runs": 3}, "runs cannot apply"),
-        (record_with(command="compare"), {}, "a comparison already"),
+        (record_with(comparison={"matches": []}), {}, "a comparison already"),
         (record_with(Result("n", "v", status="failed", reason="OOM.")), {}, "not measured. OOM"),
         (record_with(Result("n", "v"), command="inspect"), {}, "inspect, with no timings"),
     ],

@@ -3,8 +3,9 @@ import random
 
 import pytest
 
+from jetbench.errors import InputError
 from jetbench.fix.board_state import stored_settings
-from jetbench.fix.journal import parse_entries
+from jetbench.fix.journal import JOURNAL, parse_entries
 
 # Boards hold journals of this format, so it must stay readable.
 FORMAT_1 = b"""{"format": 1, "entries": [
@@ -16,8 +17,12 @@ FORMAT_1 = b"""{"format": 1, "entries": [
 ]}"""
 
 
+def entries_in(content):
+    return parse_entries(JOURNAL.parse(content, "journal"), "journal")
+
+
 def test_format_1_is_read():
-    assert [entry.kind for entry in parse_entries(FORMAT_1)] == ["board", "boot", "files"]
+    assert [entry.kind for entry in entries_in(FORMAT_1)] == ["board", "boot", "files"]
 
 
 def test_a_damaged_journal_is_read_whole_or_refused():
@@ -26,8 +31,8 @@ def test_a_damaged_journal_is_read_whole_or_refused():
         start = chance.randrange(len(FORMAT_1))
         filler = chance.choice([b"", b"null", b"[]", b"\xff", b"0", b'"'])
         try:
-            entries = parse_entries(FORMAT_1[:start] + filler + FORMAT_1[start + 3 :])
-        except ValueError:
+            entries = entries_in(FORMAT_1[:start] + filler + FORMAT_1[start + 3 :])
+        except InputError:
             refused += 1
         else:
             assert len(entries) == 3
@@ -35,7 +40,7 @@ def test_a_damaged_journal_is_read_whole_or_refused():
 
 
 @pytest.mark.parametrize(
-    "content, said", [(json.dumps({"format": 2}), "has format 2"), ("{", "it is damaged")]
+    "content, said", [(json.dumps({"format": 2}), "has format 2"), ("{", "cut short or not JSON")]
 )
 def test_a_journal_that_cannot_be_used_stops_an_undo_and_is_kept(machine, content, said):
     machine.journal.parent.mkdir()

@@ -4,7 +4,7 @@ import pytest
 
 from jetbench.record import Record
 from jetbench.report.sections.power_modes import power_modes_blocks
-from jetbench.tune.power_modes_choice import choose_mode
+from jetbench.tune.power_modes import choose_mode
 from tests.fix.machine import Jetson
 
 SWEEP = """

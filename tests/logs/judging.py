@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from jetbench.logs import read_text
-from jetbench.record import Record
 from jetbench.rules.engine import judge
+from tests.support.records import record_from
 
 
 def explained(text, command="explain", **facts):
-    return judge(Record(command, details={"log": read_text(text)}, **facts))
+    return judge(record_from(command, details={"log": read_text(text)}, **facts))
 
 
 def ids(record):

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from jetbench import InputError
-from jetbench.models import recognise
+from jetbench.runtimes.catalogue import recognise
 
 LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:0123\nsize 4096\n"
 FORMATS = {"cnn.h5": "h5", "frozen.pb": "graph_def", "model.tflite": "tflite"}

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from jetbench import InputError
-from jetbench.record.reading import MAX_BYTES, read_record, record_from_dict
+from jetbench.record.reading import RECORD_FILE, read_record, record_from_dict
 from tests.record.made_up import record_with
 from tests.support.cli import record_of
 
@@ -44,7 +44,7 @@ def test_a_record_reads_the_same_as_windows_saves_it(tmp_path, encoding):
         (lambda text: text.replace('"ok"', '"fine"'), "none of failed, ok, skipped"),
         (lambda text: text.replace('"value"', '"mean"'), "has no 'value'"),
         (lambda text: text.replace('"started": "', '"started": "at '), "started"),
-        (lambda text: text + " " * MAX_BYTES, "too large"),
+        (lambda text: text + " " * RECORD_FILE.most_mib * 2**20, "too large"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_fault(tmp_path, change, message):

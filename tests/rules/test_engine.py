@@ -1,26 +1,30 @@
+from pathlib import Path
+
 import pytest
 
 from jetbench.causes import finding
 from jetbench.record import Record
+from jetbench.record.contents import Holds
 from jetbench.rules import engine
-from jetbench.rules.registry import Rule, require
+from jetbench.rules.registry import Rule, required
 
 
 @pytest.fixture
 def judged(monkeypatch):
     def judge(*checks, **options):
-        rules = [Rule(cause_id, "", ("doctor",), check) for cause_id, check in checks]
-        monkeypatch.setattr(engine, "rules_for", lambda command: rules)
+        rules = [Rule(cause_id, "", Holds.CHECKUP, check) for cause_id, check in checks]
+        monkeypatch.setattr(engine, "rules_for", lambda contents: rules)
         record = Record("doctor", board={"unknown": {"l4t": "it is hidden"}})
         return engine.judge(record, **options)
 
     return judge
 
 
-def test_a_broken_or_blind_check_is_unchecked_and_stops_no_other(judged):
+def test_a_broken_or_blind_check_is_unchecked_and_stops_no_other(judged, monkeypatch):
+    monkeypatch.delenv("JETBENCH_STRICT_RULES")
     record = judged(
         ("power-mode", lambda record: 1 / 0),
-        ("ptx-jit", lambda record: require(record.board, "l4t")),
+        ("ptx-jit", lambda record: required(record.board)["l4t"]),
         ("oom-kill", lambda record: "none"),
     )
     assert [each.id for each in record.passed] == ["oom-kill"]
@@ -45,3 +49,14 @@ def test_findings_of_one_severity_are_ranked_by_their_cost(judged):
 def test_a_silenced_finding_is_left_out_but_named(judged):
     record = judged(("retracing", lambda _: finding("retracing", "")), silence=["retracing"])
     assert (record.findings, record.passed, record.silenced) == ([], [], ["retracing"])
+
+
+def test_under_test_a_rule_that_crashes_fails(judged):
+    with pytest.raises(ZeroDivisionError):
+        judged(("power-mode", lambda record: 1 / 0))
+
+
+def test_every_rule_is_found_however_deep_its_folder():
+    sources = Path(engine.__file__).parent.rglob("*.py")
+    written = sum(path.read_text(encoding="utf-8").count("\n@rule(") for path in sources)
+    assert len(engine.all_rules()) == written > 90

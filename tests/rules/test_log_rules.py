@@ -6,6 +6,7 @@ from jetbench.record import Record, Result
 from jetbench.rules.logs.causes import known_messages
 from jetbench.rules.logs.failures import failures_are_explained
 from tests.logs.judging import explained
+from tests.support.records import record_from
 
 NO_GPU_START = (
     "Could not load dynamic library 'libcudart.so.11.0'; dlerror: libcudart.so.11.0: cannot open\n"
@@ -64,7 +65,7 @@ def test_an_illegal_instruction_is_blamed_on_numpy_only_where_it_can_be(numpy, i
     ],
 )
 def test_a_missing_driver_means_what_the_board_makes_it_mean(board, expected):
-    record = Record("watch", board=board, details=explained(NO_GPU_START).details)
+    record = record_from("watch", board=board, details=explained(NO_GPU_START).details)
     found = {each.id: each.severity for each in known_messages(record)}
     assert found == {**expected, "noise-no-tensorrt": "harmless"}
 

@@ -1,7 +1,8 @@
 import pytest
 
-from jetbench.record import Metric, Record, Result
+from jetbench.record import Metric, Result
 from jetbench.rules.engine import judge
+from tests.support.records import record_from
 
 IDS = (
     "thermal-throttling",
@@ -30,10 +31,10 @@ def judged(*trials, board=ORIN, metrics=COOL, device="gpu", **changes):
         "model",
         "signature",
         device=device,
-        metrics={name: Metric(value) for name, value in metrics.items()},
+        metrics={name: Metric(value) for name, value in {"latency_p50_ms": 9, **metrics}.items()},
         details={"events": list(trials)},
     )
-    record = Record("infer", board=board, results=[result], details={"telemetry": telemetry})
+    record = record_from("infer", board=board, results=[result], details={"telemetry": telemetry})
     return judge(record, only=IDS)
 
 

@@ -4,8 +4,9 @@ import random
 import pytest
 
 from benchmarks.gate_simulation import Board, false_alarms, share_caught
-from jetbench.stats.baseline import Past, judge_night, overall_verdict
+from jetbench.stats.baseline import Past, judge_night
 from jetbench.stats.nights import joining, night_of
+from jetbench.stats.ratio import overall_verdict
 
 
 def steady(value):
@@ -70,6 +71,8 @@ def test_one_stalled_process_does_not_move_a_night():
 
 
 def test_the_worst_gate_decides_the_run():
-    assert overall_verdict(["same", "faster", "slower", "no-baseline"]) == "slower"
-    assert overall_verdict(["no-baseline", "same"]) == "same"
-    assert overall_verdict([]) == "no-baseline"
+    assert overall_verdict(["same", "faster", "slower", "no-baseline"], "none") == "slower"
+    assert overall_verdict(["no-baseline", "same"], "none") == "same"
+    assert overall_verdict(["faster", "inconclusive"], "none") == "inconclusive"
+    assert overall_verdict(["no-baseline"], "none") == "none"
+    assert overall_verdict([], "no-baseline") == "no-baseline"

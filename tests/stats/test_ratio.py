@@ -9,8 +9,8 @@ from jetbench.stats.ratio import paired_ratio, unpaired_ratio, verdict_of
 from jetbench.stats.student import student_quantile
 
 
-@pytest.mark.parametrize("freedom", [1, 2, 3, 4, 7, 30, 999])
-@pytest.mark.parametrize("confidence", [0.95, 0.995])
+@pytest.mark.parametrize("freedom", [1, 1.3, 2, 2.5, 3, 4, 7, 9.67, 30, 999, 1998])
+@pytest.mark.parametrize("confidence", [0.95, 0.995, 0.99995])
 def test_the_quantile_is_scipys(freedom, confidence):
     expected = stats.t.ppf((1 + confidence) / 2, freedom)
     assert student_quantile(freedom, confidence) == pytest.approx(expected, rel=1e-6)

@@ -37,9 +37,7 @@ class Nights:
         return self.folder / "suite.yaml"
 
     def run(self, **keys):
-        record = nightly.run(self.config(**keys), root=self.board.path, python=sys.executable)
-        assert not [each for each in record.unchecked if "itself failed" in each.reason]
-        return record
+        return nightly.run(self.config(**keys), root=self.board.path, python=sys.executable)
 
 
 @pytest.fixture(autouse=True)

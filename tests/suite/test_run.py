@@ -5,8 +5,8 @@ import pytest
 
 from jetbench.cli.status import status_of
 from jetbench.history.store import Store
+from jetbench.measure.clock import Clock
 from jetbench.measure.observer import Observer
-from jetbench.measure.workers import Clock
 from jetbench.report.document import document
 from jetbench.report.formats.terminal import render_terminal
 from jetbench.suite.conditions import cpu_in_use
@@ -64,7 +64,7 @@ def test_a_nano_is_busy_when_others_take_more_than_one_core(monkeypatch, cpu_pct
                 return {"busy_processes": [{"name": "slam", "cpu_pct": cpu_pct}]}
 
     monkeypatch.setattr("os.cpu_count", lambda: 4)
-    assert cpu_in_use(Bench, 0, 0.35) == ("slam took 50% of the CPU." if is_busy else None)
+    assert cpu_in_use(Bench, 0, 0.35) == ["slam took 50% of the CPU."] * is_busy
 
 
 @pytest.mark.parametrize("hold", [False, True])
@@ -120,7 +120,7 @@ def test_a_killed_run_resumes_the_robot_and_is_noticed_once(nights, ending, rebo
     assert ("power supply" in (noticed or "")) == reboot
 
 
-def test_overlapping_runs_take_turns(nights):
+def test_a_run_waits_for_another_and_is_skipped_if_that_goes_on(nights):
     with run_lock(str(nights.folder / "another store"), "board", Clock(Observer()), 1) as ours:
         record = nights.run(deadline="0.3s", before="touch paused")
     assert ours and "skipped. Another run went on" in shown(record)

@@ -66,7 +66,7 @@ def test_the_model_is_never_inside_or_around_the_result(tmp_path, out):
 def test_a_step_is_done_once_for_the_same_inputs_and_by_one_run_at_a_time(tmp_path):
     def step_value(identity, value):
         with open_workspace(tmp_path / "out", identity) as workspace:
-            return workspace.remembered(lambda folder: value, "step")
+            return workspace.remembered(lambda folder: {"value": value}, "step")["value"]
 
     assert [step_value("a", 1), step_value("a", 2), step_value("b", 3)] == [1, 1, 3]
     with open_workspace(tmp_path / "out", "b"), pytest.raises(InputError, match="Another jetbench"):

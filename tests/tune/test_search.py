@@ -3,49 +3,55 @@
 import random
 from types import SimpleNamespace
 
+import pytest
+
+from jetbench.measure.clock import Clock
 from jetbench.measure.observer import Observer
-from jetbench.measure.workers import Clock
-from jetbench.record import Metric, Result
-from jetbench.runtimes.needs import Situation
-from jetbench.tune.budget import Budget
-from jetbench.tune.candidates import CANDIDATES, Candidate
+from jetbench.measure.settings import Settings
+from jetbench.record import Metric, Record, Result
+from jetbench.report.sections.tune import tune_blocks
+from jetbench.runtimes.catalogue import CANDIDATES
+from jetbench.runtimes.description import Candidate, Conditions
+from jetbench.runtimes.installed import Installed
+from jetbench.tune.options import TuneOptions
 from jetbench.tune.search import Search
 
 
-class NoisyScreener:
-    def __init__(self, true_ms, chance, noise=0.06):
+class NoisyRunner:
+    def __init__(self, true_ms, chance, noise):
         self.order = []
         self._draw = lambda name: true_ms[name] * chance.lognormvariate(0, noise)
 
-    def screen(self, candidate, budget):
+    def try_once(self, candidate, is_baseline=False):
         metrics = {"latency_p50_ms": Metric(self._draw(candidate.name))}
         return Result("m", candidate.name, metrics=metrics, details={"accuracy": {}})
 
-    def subject(self, candidate, final):
-        result = Result("m", candidate.name)
-        subject = SimpleNamespace(
-            is_going=True, outcome=result, readings=[], results=lambda: [result]
-        )
+    def measurement(self, candidate, final):
+        result, readings = Result("m", candidate.name), []
 
         def trial(label):
             self.order.append(candidate.name)
             figures = {"latency_p50_ms": self._draw(candidate.name)}
-            subject.readings.append(SimpleNamespace(figures=figures, facts={}))
+            readings.append(SimpleNamespace(figures=figures, device="cpu"))
+            result.details["runs"] = len(readings)
 
-        subject.trial = trial
-        return subject
+        return SimpleNamespace(
+            is_going=True, outcome=result, readings=readings, results=lambda: [result], trial=trial
+        )
 
 
-def searched(true_ms, seed=0, may_lose_precision=False):
-    screener, clock = NoisyScreener(true_ms, random.Random(seed)), Clock(Observer())
-    search = Search(screener, "latency", Budget(clock, 1000), clock, may_lose_precision)
+def searched(true_ms, seed=0, may_lose_precision=False, runs=6, noise=0.06):
+    runner = NoisyRunner(true_ms, random.Random(seed), noise)
+    bench = SimpleNamespace(settings=Settings(runs=runs), clock=Clock(Observer()))
+    options = TuneOptions(allow_reduced_precision=may_lose_precision)
     first, *others = (
         Candidate(n, "", "", precision="half" if "16" in n else "full") for n in true_ms
     )
-    search.begin(first)
+    search = Search(SimpleNamespace(bench=bench, options=options), runner, first)
+    search.begin()
     for candidate in others:
-        search.screen(candidate)
-    return search.decide(runs=6).name, search, screener.order
+        search.try_once(candidate)
+    return search.decide().name, search, runner.order
 
 
 def test_clear_losers_are_dropped_and_finalists_take_turns_with_the_baseline():
@@ -56,9 +62,27 @@ def test_clear_losers_are_dropped_and_finalists_take_turns_with_the_baseline():
     assert speedup.low < 5 < speedup.high
 
 
-def test_luck_seldom_makes_a_winner_of_candidates_that_are_no_better():
+@pytest.mark.parametrize("runs, noise", [(6, 0.06), (1, 0.06), (1, 0.2)])
+def test_luck_seldom_makes_a_winner_of_candidates_that_are_no_better(runs, noise):
     equal = dict.fromkeys(["base", *"abcdefgh"], 10)
-    assert sum(searched(equal, seed)[0] != "base" for seed in range(300)) <= 300 * 0.05
+    winners = [searched(equal, seed, runs=runs, noise=noise)[0] for seed in range(300)]
+    assert sum(winner != "base" for winner in winners) <= 300 * 0.05
+
+
+@pytest.mark.parametrize(
+    "runs, good_ms, expected, is_proven",
+    [(1, 2, "good", False), (1, 7, "base", False), (6, 7, "good", True)],
+)
+def test_one_process_takes_only_a_large_gain_and_never_calls_it_proven(
+    runs, good_ms, expected, is_proven
+):
+    winner, search, _ = searched({"base": 10, "good": good_ms}, runs=runs)
+    tuning = {"goal": "latency", "metric": "latency_p50_ms", "checked_samples": 8, "out": "out"}
+    record = Record("tune", details={"tuning": {**tuning, "baseline": "base", "winner": winner}})
+    record.results = search.ranked(Candidate(winner, "", ""))
+    answer = tune_blocks(record)[0].text
+    assert winner == expected
+    assert (" wins" in answer, "no gain is proven" in answer) == (is_proven, not is_proven)
 
 
 def test_reduced_precision_wins_only_where_it_may():
@@ -67,16 +91,21 @@ def test_reduced_precision_wins_only_where_it_may():
     assert searched(costs, may_lose_precision=True)[0] == "fp16"
 
 
+class WithPrivateCopies(Installed):
+    def private_folder(self, package):
+        return "packages"
+
+
 def obstacles(tensorrt, capability, own=()):
     facts = {
         "gpu": {"capability": capability},
         "tensorrt": tensorrt,
+        "own": own,
         "onnxruntime": ["CPUExecutionProvider"],
     }
     stack = {"tensorflow": {"version": "2.7.0", "is_tensorrt_build": True}}
-    survey = SimpleNamespace(facts=facts, stack=stack, has=lambda _: True, is_own=own.__contains__)
-    situation = Situation(survey, "saved_model", "gpu", True)
-    return {each.name: each.obstacle(situation) for each in CANDIDATES if each.obstacle(situation)}
+    conditions = Conditions(WithPrivateCopies(stack, facts), "saved_model", "gpu", True)
+    return {c.name: c.obstacle(conditions) for c in CANDIDATES if c.obstacle(conditions)}
 
 
 def test_on_a_jetson_each_candidate_that_cannot_run_has_its_reason():

@@ -3,15 +3,16 @@
 from typing import List, Optional, Sequence
 
 from jetbench.board.root import Disk, Root, Unreadable
-from jetbench.board.snapshot.replay import SECTIONS
-from jetbench.record import Facts
+from jetbench.board.snapshot.replay import Answers
 
 
 class RecordingRoot(Root):
     def __init__(self, root: Root) -> None:
         self.source = root
         self.live, self.whole, self.stack = root.live, root.whole, root.stack
-        self.answers: Facts = {section: {} for section in SECTIONS}
+        self.answers = Answers(
+            files={}, unreadable={}, sizes={}, links={}, commands={}, may_write={}, disks={}
+        )
 
     def text(self, path: str) -> str:
         """A file is read once, so that the snapshot holds the very values that were judged."""

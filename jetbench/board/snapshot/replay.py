@@ -1,44 +1,51 @@
 """A root that answers from a snapshot. Its paths are mere keys: nothing is opened or run."""
 
 from collections import defaultdict
-from typing import Any, Callable, Dict, List, Optional, Sequence, Set
+from typing import Dict, List, Optional, Sequence, Set
 
 from jetbench.board.root import Disk, Root, Unreadable
-from jetbench.record import Facts
+from jetbench.compat import NotRequired, TypedDict
+from jetbench.record.files import JsonFile
+from jetbench.record.types.stack import Stack
 
-FORMAT_KEY = "jetbench_snapshot"
-FORMAT = 1
-
-
-def _is_text(value: Any) -> bool:
-    return isinstance(value, str)
-
-
-def _is_size(value: Any) -> bool:
-    return type(value) is int and value >= 0
+# A real snapshot has under 100 kB.
+SNAPSHOT_FILE = JsonFile(
+    "snapshot", "'jetbench snapshot FILE' makes one.", 4, 12, version_key="jetbench_snapshot"
+)
 
 
-# Each section maps a path (in `commands`, a command line) to a value that passes this test.
-SECTIONS: Dict[str, Callable[[Any], bool]] = {
-    "files": _is_text,
-    "unreadable": _is_text,
-    "sizes": lambda size: size is None or _is_size(size),  # None: only its presence was asked.
-    "links": _is_text,
-    "commands": _is_text,
-    "may_write": lambda allowed: isinstance(allowed, bool),
-    "disks": lambda disk: isinstance(disk, list) and len(disk) == 2 and all(map(_is_size, disk)),
-}
+class Answers(TypedDict):
+    """Each by its path."""
+
+    files: Dict[str, str]
+    unreadable: Dict[str, str]
+    sizes: Dict[str, Optional[int]]  # None: only its presence was asked.
+    links: Dict[str, str]
+    commands: Dict[str, str]  # By the command line.
+    may_write: Dict[str, bool]
+    disks: Dict[str, List[int]]
+
+
+class Snapshot(TypedDict):
+    jetbench_snapshot: int
+    jetbench: NotRequired[str]
+    whole: bool
+    stack: Stack
+    board: Answers
 
 
 class SnapshotRoot(Root):
-    def __init__(self, snapshot: Facts) -> None:
+    def __init__(self, snapshot: Snapshot) -> None:
         self.whole = snapshot["whole"]
         self.stack = snapshot["stack"]
         self._answers = snapshot["board"]
         self._names: Dict[str, Set[str]] = defaultdict(set)
-        for section in ("files", "unreadable", "sizes"):
-            for path in self._answers[section]:
-                self._add(path)
+        for path in (
+            *self._answers["files"],
+            *self._answers["unreadable"],
+            *self._answers["sizes"],
+        ):
+            self._add(path)
 
     def _add(self, path: str) -> None:
         while path and not self.exists(path):

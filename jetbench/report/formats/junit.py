@@ -1,11 +1,12 @@
 """A record as JUnit XML, for a CI system. A case fails where the exit status would."""
 
 import re
-from typing import Iterator, List, NamedTuple, Optional
+from typing import Any, Iterator, List, Mapping, NamedTuple, Optional
 from xml.etree import ElementTree
 
-from jetbench.record import SEVERITIES, Facts, Record
-from jetbench.report.figures import quantity
+from jetbench.record import Record
+from jetbench.record.types.history import Gate
+from jetbench.record.units import quantity
 from jetbench.report.plain import one_line, printable
 from jetbench.report.sections.comparison import match_sentence
 
@@ -68,18 +69,18 @@ def _verdicts(record: Record) -> Iterator[_Case]:
         yield case("verdict", "not slower", details["verdict"], [details["verdict"]])
     for gate in details.get("gates", []):
         yield case("gates", _name(gate, gate["metric"]), gate["verdict"], [_gate_sentence(gate)])
-    comparison = details.get("comparison", {})
-    for match in comparison.get("matches", []):
+    for match in details.get("comparison", {}).get("matches", []):
+        comparison = details["comparison"]
         sentence = match_sentence(match, comparison)
         yield case("gates", _name(match, comparison["metric"]), match["verdict"], [sentence])
 
 
-def _gate_sentence(gate: Facts) -> str:
+def _gate_sentence(gate: Gate) -> str:
     sentence = f"{gate['verdict']}: {quantity(gate['metric'], gate.get('value'))}"
     if gate.get("baseline") is not None:
         sentence += f" against a baseline of {quantity(gate['metric'], gate['baseline'])}"
-    ratio = gate.get("ratio") or {}
-    if ratio.get("low") is not None:
+    ratio = gate.get("ratio")
+    if ratio and "low" in ratio:
         sentence += " (ratio {value:.3f}, from {low:.3f} to {high:.3f})".format(**ratio)
     return sentence
 
@@ -103,17 +104,16 @@ def _results(record: Record) -> Iterator[_Case]:
 
 
 def _checks(record: Record, fail_on: str) -> Iterator[_Case]:
-    failing = () if fail_on == "never" else SEVERITIES[: SEVERITIES.index(fail_on) + 1]
     for found in record.findings:
         text = f"{found.severity}: {found.title}\n{found.evidence}\nFix: {found.fix}"
-        yield _Case("checks", found.id, "failure" if found.severity in failing else None, text)
+        yield _Case("checks", found.id, "failure" if found.fails(fail_on) else None, text)
     for passed in record.passed:
         yield _Case("checks", passed.id, None, passed.evidence)
     for unchecked in record.unchecked:
         yield _Case("checks", unchecked.id, "skipped", unchecked.reason)
 
 
-def _name(facts: Facts, last: Optional[str]) -> str:
+def _name(facts: Mapping[str, Any], last: Optional[str]) -> str:
     """The same from night to night, since CI systems follow a case by its name."""
     batch = facts.get("batch") and f"batch {facts['batch']}"
     return " ".join(filter(None, (facts["model"], facts.get("variant"), batch, last)))

@@ -3,25 +3,19 @@
 import calendar
 import re
 import time
-from typing import Dict, Iterator, NamedTuple, Optional, Tuple
+from typing import Any, Dict, Iterator, List, Mapping, NamedTuple, Optional, Tuple, Union
 
-from jetbench.record import SEVERITIES, Facts, Record
+from jetbench.compat import Json
+from jetbench.record import SEVERITIES, Record
 from jetbench.record.run import TIME_FORMAT
+from jetbench.record.types.details import Match
+from jetbench.record.types.history import Gate
+from jetbench.record.types.result import Estimate
+from jetbench.record.units import unit_of
 from jetbench.report.plain import one_line
+from jetbench.stats.ratio import VERDICTS
 
-# Prometheus wants base units: a suffix of ours, its suffix, and the factor between them.
-_UNITS = (
-    ("_per_s", "_per_second", 1),
-    ("_s", "_seconds", 1),
-    ("_ms", "_seconds", 1e-3),
-    ("_mib", "_bytes", 2**20),
-    ("_mhz", "_hertz", 1e6),
-    ("_mw", "_watts", 1e-3),
-    ("_mj", "_joules", 1e-3),
-    ("_pct", "_ratio", 1e-2),
-    ("_c", "_celsius", 1),
-)
-_VERDICTS = ("slower", "faster", "same", "inconclusive", "no-baseline", "skipped")
+_VERDICTS = (*VERDICTS, "no-baseline", "skipped")
 _HELP = {
     "info": "The board and the stack that were measured.",
     "started_timestamp_seconds": "When the run began.",
@@ -37,7 +31,7 @@ _HELP = {
 
 class _Sample(NamedTuple):
     name: str
-    labels: Facts
+    labels: Json
     value: Optional[float]  # What was not measured is left out, never 0.
 
 
@@ -56,7 +50,7 @@ def render_prometheus(record: Record) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _label_set(labels: Facts) -> str:
+def _label_set(labels: Json) -> str:
     def escaped(value: object) -> str:
         text = str(one_line(str(value)).encode(errors="backslashreplace"), "utf-8")
         return text.replace("\\", "\\\\").replace('"', '\\"')
@@ -70,9 +64,9 @@ def _of_run(record: Record) -> Iterator[_Sample]:
     facts = {
         "name": board.get("name"),
         "l4t": board.get("l4t"),
-        "power_mode": (board.get("power_mode") or {}).get("name"),
-        "tensorflow": (stack.get("tensorflow") or {}).get("version"),
-        "protobuf_backend": (stack.get("protobuf") or {}).get("backend"),
+        "power_mode": board.get("power_mode", {}).get("name"),
+        "tensorflow": stack.get("tensorflow", {}).get("version"),
+        "protobuf_backend": stack.get("protobuf", {}).get("backend"),
         "image": record.details.get("image"),
     }
     yield _Sample("info", facts, 1)
@@ -98,27 +92,25 @@ def _of_results(record: Record) -> Iterator[_Sample]:
 
 
 def _of_gates(record: Record) -> Iterator[_Sample]:
-    comparison = record.details.get("comparison", {})
-    matches = [
-        {**match, "metric": comparison["metric"], **match["metrics"][comparison["metric"]]}
-        for match in comparison.get("matches", [])
-    ]
-    for gate in record.details.get("gates", []) + matches:
-        if gate.get("ratio"):
-            labels = {**_which(gate), "metric": gate["metric"]}
-            yield _Sample("baseline_ratio", labels, gate["ratio"]["value"])
-            yield _Sample("regressed", labels, gate["verdict"] == "slower")
+    judged: List[Tuple[Union[Gate, Match], str, Optional[Estimate]]]
+    judged = [(gate, gate["metric"], gate.get("ratio")) for gate in record.details.get("gates", [])]
+    for match in record.details.get("comparison", {}).get("matches", []):
+        metric = record.details["comparison"]["metric"]
+        judged.append((match, metric, match["metrics"][metric]["ratio"]))
+    for each, metric, ratio in judged:
+        if ratio:
+            labels = {**_which(each), "metric": metric}
+            yield _Sample("baseline_ratio", labels, ratio["value"])
+            yield _Sample("regressed", labels, each["verdict"] == "slower")
     for budget in record.details.get("budgets", []):
         yield _Sample("budget_met", {**_which(budget), "metric": budget["metric"]}, budget["met"])
 
 
-def _which(facts: Facts) -> Facts:
+def _which(facts: Mapping[str, Any]) -> Json:
     return {name: facts.get(name) for name in ("model", "variant", "batch")}
 
 
 def _in_base_units(metric: str) -> Tuple[str, float]:
     name = re.sub("[^a-z0-9_]", "_", metric.lower())
-    for ours, theirs, factor in _UNITS:
-        if name.endswith(ours):
-            return name[: -len(ours)] + theirs, factor
-    return name, 1
+    unit = unit_of(name)
+    return name[: len(name) - len(unit.ending)] + unit.base_ending, unit.in_base

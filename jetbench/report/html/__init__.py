@@ -9,7 +9,7 @@ from jetbench.record import Record
 
 def require_page_libraries() -> None:
     otherwise = "--save the record and run `jetbench report` on another machine"
-    require_libraries("A page", ("jinja2", "pygal"), otherwise)
+    require_libraries("A page", ["jinja2"], otherwise)
 
 
 def render_html(records: Sequence[Record]) -> str:

@@ -47,5 +47,5 @@ def _outcome(record: Record) -> str:
     words = [str(record.details["verdict"])] if record.details.get("verdict") else []
     if any(result.status == "failed" for result in record.results):
         words.append("a measurement failed")
-    alarms = [found.id for found in record.findings if found.severity in ("error", "warning")]
+    alarms = [found.id for found in record.findings if found.fails()]
     return ", ".join(words + alarms) or "no error or warning"

@@ -10,8 +10,8 @@ from markupsafe import Markup
 
 from jetbench.errors import InputError
 from jetbench.record import SEVERITIES, Record
+from jetbench.record.units import quantity
 from jetbench.report.blocks import Heading
-from jetbench.report.figures import quantity
 from jetbench.report.html.drawing import draw_bars, draw_plot
 from jetbench.report.html.outline import outline
 from jetbench.report.html.overview import name_of, overview

@@ -3,9 +3,11 @@
 from typing import List
 
 from jetbench.record import Record, Result
+from jetbench.record.contents import has_own_answer
 from jetbench.record.headlines import OTHER_CALL_STYLES
+from jetbench.record.units import number, quantity
 from jetbench.report.blocks import Block, Heading, Text
-from jetbench.report.figures import number, quantity
+from jetbench.report.plain import shortened
 from jetbench.report.sections.checks import tally
 
 _VERDICTS = {
@@ -17,15 +19,17 @@ _VERDICTS = {
     "cpu": "Limited by the CPU: it does not run on a GPU.",
     "undecided": "The evidence does not decide what limits it.",
 }
-# The others open with an answer of their own.
-_COMMANDS = ("doctor", "load-time", "infer", "inspect", "watch")
 _SHOWN_OUTPUT_LINES = 10
 _LONGEST_REASON = 300  # Keras puts a model's whole configuration into its messages.
 
 
 def answer_blocks(record: Record) -> List[Block]:
-    if record.command not in _COMMANDS:
+    if has_own_answer(record):
         return []
+    return [Text("\n".join([*answer_lines(record), tally(record)]))]
+
+
+def answer_lines(record: Record) -> List[str]:
     lines = [
         _sentence(result, record)
         for result in record.results
@@ -36,7 +40,7 @@ def answer_blocks(record: Record) -> List[Block]:
     if "bottleneck" in record.details:
         verdict = record.details["bottleneck"]
         lines.append(f"{_VERDICTS[verdict['kind']]} {verdict['evidence']}")
-    return [Text("\n".join([*lines, tally(record)]))]
+    return lines
 
 
 def _sentence(result: Result, record: Record) -> str:
@@ -47,7 +51,9 @@ def _sentence(result: Result, record: Record) -> str:
         outcome = "failed" if result.status == "failed" else "was skipped"
         if "keras_versions" in result.details:
             outcome += f" to load in Keras {result.details['keras_versions']['running']}"
-        return f"{name} {outcome}. {_shortened(' '.join(str(result.reason).split()))}"
+        return (
+            f"{name} {outcome}. {shortened(' '.join(str(result.reason).split()), _LONGEST_REASON)}"
+        )
 
     def said(metric: str) -> str:
         return quantity(metric, result.value(metric))
@@ -64,10 +70,6 @@ def _sentence(result: Result, record: Record) -> str:
     return f"{name} loads in {said('load_s')}{ready if 'ready_s' in result.metrics else ''}."
 
 
-def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_REASON else f"{text[:_LONGEST_REASON]} ..."
-
-
 def failure_output_blocks(record: Record) -> List[Block]:
     """The end of a failed worker's log, where no finding quotes it already."""
     output = next(
@@ -78,5 +80,5 @@ def failure_output_blocks(record: Record) -> List[Block]:
     lines = output.splitlines()[-_SHOWN_OUTPUT_LINES:]
     return [
         Heading("The failed process's last output (--verbose shows all)"),
-        Text("\n".join(f"    {_shortened(line)}" for line in lines)),
+        Text("\n".join(f"    {shortened(line, _LONGEST_REASON)}" for line in lines)),
     ]

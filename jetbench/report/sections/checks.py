@@ -4,6 +4,7 @@ import collections
 from typing import Dict, List
 
 from jetbench.record import SEVERITIES, Record
+from jetbench.record.contents import Holds, holds_alone
 from jetbench.report.blocks import Block, Heading, Table, Text
 
 
@@ -25,11 +26,12 @@ def machine_blocks(record: Record) -> List[Block]:
     if "python" in record.stack:
         python = record.stack["python"]
         rows.append(["Python", f"{python.get('version')} ({python.get('executable')})"])
-    for package, label in (("tensorflow", "TensorFlow"), ("protobuf", "protobuf")):
-        facts = record.stack.get(package)
-        if facts:
-            backend = f", {facts['backend']} backend" if facts.get("backend") else ""
-            rows.append([label, f"{facts.get('version')}{backend}"])
+    tensorflow, protobuf = record.stack.get("tensorflow"), record.stack.get("protobuf")
+    if tensorflow:
+        rows.append(["TensorFlow", str(tensorflow.get("version"))])
+    if protobuf:
+        backend = f", {protobuf['backend']} backend" if "backend" in protobuf else ""
+        rows.append(["protobuf", f"{protobuf.get('version')}{backend}"])
     return [Heading("Machine"), Table([], rows)] if rows else []
 
 
@@ -38,13 +40,11 @@ def _board(record: Record) -> str:
     if not board.get("is_jetson"):
         return "not a Jetson; only the software checks apply"
     parts = [board.get("name") or "Jetson"]
-    parts += [
-        f"{label} {board[key]}"
-        for key, label in (("l4t", "L4T"), ("jetpack", "JetPack"))
-        if board.get(key)
-    ]
-    if not board.get("jetpack") and board.get("jetpack_major"):
-        parts.append(f"JetPack {board['jetpack_major']}")
+    releases = {
+        "L4T": board.get("l4t"),
+        "JetPack": board.get("jetpack") or board.get("jetpack_major"),
+    }
+    parts += [f"{label} {release}" for label, release in releases.items() if release]
     if board.get("in_container"):
         image = f" whose image is for L4T {board['image_l4t']}" if "image_l4t" in board else ""
         parts.append(f"in a container{image}")
@@ -53,7 +53,7 @@ def _board(record: Record) -> str:
 
 def passed_blocks(record: Record) -> List[Block]:
     """Listed where checking is the point; elsewhere they would bury the measurement."""
-    if record.command not in ("doctor", "inspect") or not record.passed:
+    if not (record.passed and holds_alone(record, Holds.CHECKUP | Holds.INSPECTION)):
         return []
     return [Heading("Passed"), Table([], record.passed)]
 

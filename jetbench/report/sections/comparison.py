@@ -2,9 +2,11 @@
 
 from typing import List
 
-from jetbench.record import Facts, Record
+from jetbench.record import Record
+from jetbench.record.types.details import Comparison, Match
+from jetbench.record.types.result import Estimate
+from jetbench.record.units import quantity
 from jetbench.report.blocks import Block, Heading, Table, Text
-from jetbench.report.figures import quantity
 
 _LONGEST_REASON = 600
 _NEXT_STEPS = {
@@ -20,7 +22,7 @@ _SAVED_CAUTION = (
 
 
 def comparison_blocks(record: Record) -> List[Block]:
-    if record.command != "compare" or "comparison" not in record.details:
+    if "comparison" not in record.details:
         return []
     comparison = record.details["comparison"]
     matches = comparison["matches"]
@@ -38,7 +40,7 @@ def comparison_blocks(record: Record) -> List[Block]:
     return [*blocks, Text("Nothing else that was recorded differs.")] if matches else blocks
 
 
-def match_sentence(match: Facts, comparison: Facts) -> str:
+def match_sentence(match: Match, comparison: Comparison) -> str:
     metric, threshold = comparison["metric"], f"{comparison['threshold_pct']:g}%"
     figures = match["metrics"][metric]
     opening = {
@@ -55,7 +57,7 @@ def match_sentence(match: Facts, comparison: Facts) -> str:
     )
 
 
-def _answer(record: Record, comparison: Facts) -> List[str]:
+def _answer(record: Record, comparison: Comparison) -> List[str]:
     matches = comparison["matches"]
     lines = [
         f"{each.details['side']} ({each.model}) failed. "
@@ -75,16 +77,16 @@ def _answer(record: Record, comparison: Facts) -> List[str]:
     return lines if comparison["interleaved"] else [*lines, _SAVED_CAUTION]
 
 
-def _title(match: Facts, comparison: Facts) -> str:
+def _title(match: Match, comparison: Comparison) -> str:
     runs_a, runs_b = match["runs"]
     title = f"{match['model']}, batch {match['batch']}" if len(comparison["matches"]) > 1 else ""
     if comparison["interleaved"]:
-        return f"Figures ({runs_a} pair{'s' if runs_a > 1 else ''} of processes, in turns)"
+        return f"Figures ({runs_a} pair{'s' * (runs_a != 1)} of processes, alternating)"
     counts = f" (processes: {runs_a} and {runs_b})" if runs_a and runs_b else ""
     return (title or "Figures") + counts
 
 
-def _figures(match: Facts, deciding: str) -> Table:
+def _figures(match: Match, deciding: str) -> Table:
     rows = [
         [
             name + (" (decides)" if name == deciding else ""),
@@ -98,7 +100,7 @@ def _figures(match: Facts, deciding: str) -> Table:
     return Table(["", "A", "B", "B/A", "95% interval"], rows)
 
 
-def _bounds(ratio: Facts) -> str:
+def _bounds(ratio: Estimate) -> str:
     return f"{_times(ratio['low'])} to {_times(ratio['high'])}" if "low" in ratio else ""
 
 

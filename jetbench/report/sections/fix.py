@@ -2,9 +2,12 @@
 
 from typing import List
 
-from jetbench.record import Facts, Metric, Record
+from jetbench.record import Metric, Record
+from jetbench.record.metrics import kind_of
+from jetbench.record.types.details import FixOutcome
+from jetbench.record.units import number, quantity
 from jetbench.report.blocks import Block, Heading, Table, Text
-from jetbench.report.figures import interval, number, quantity
+from jetbench.report.figures import interval
 
 _STATUS = {
     "planned": "",
@@ -12,7 +15,6 @@ _STATUS = {
     "failed": " (failed, and rolled back)",
     "manual": " (for you to do)",
 }
-_FIGURES = {"latency_p50_ms": "latency", "load_s": "load", "import_s": "import"}
 
 
 def fix_blocks(record: Record) -> List[Block]:
@@ -63,7 +65,7 @@ def _answer(record: Record) -> str:
     return "\n".join(lines)
 
 
-def _undo_answer(facts: Facts) -> str:
+def _undo_answer(facts: FixOutcome) -> str:
     names = ", ".join(facts["undone"])
     undo = f"    {facts['undo']}"
     if facts["outcome"] == "undo-needs-root":
@@ -78,7 +80,7 @@ def _gain_blocks(record: Record) -> List[Block]:
     rows = [
         [
             gain["id"],
-            _FIGURES[gain["metric"]],
+            kind_of(gain["metric"]).heading,
             quantity(gain["metric"], gain["before"]),
             quantity(gain["metric"], gain["after"]),
             number(gain["speedup"]["value"]) + "x",

@@ -1,10 +1,13 @@
 """The sections of `jetbench run` and `jetbench history`."""
 
-from typing import List, Sequence
+from typing import List, Sequence, Tuple
 
-from jetbench.record import Facts, Record
+from jetbench.record import Record
+from jetbench.record.contents import Holds, contents_of
+from jetbench.record.types.details import Details
+from jetbench.record.types.history import FleetRow, LevelStep, ListedRun, ShownBaseline, Trend
+from jetbench.record.units import quantity
 from jetbench.report.blocks import Block, Heading, Table, Text
-from jetbench.report.figures import quantity
 from jetbench.report.sections.run import (
     change_text,
     changes_text,
@@ -20,15 +23,15 @@ _LEAST_TREND_RANGE = 0.3  # Of the lowest value, so that noise looks flat.
 
 def history_blocks(record: Record) -> List[Block]:
     details = record.details
-    if record.command == "run" and "gates" in details:
+    if "night" in details:
         return run_blocks(record)
-    if record.command != "history":
+    if Holds.HISTORY not in contents_of(record):
         return []
     if "baselines" in details:
         return _baseline_blocks(details["baselines"])
     if not details["runs"]:
         return [Text(f"{details['store']} holds no runs yet.")]
-    steps = [{**series, **step} for series in details["history"] for step in series["steps"]]
+    steps = [(trend, step) for trend in details["history"] for step in trend["steps"]]
     return [
         Text(_answer(details, steps)),
         *_step_blocks(steps),
@@ -42,7 +45,7 @@ def _counted(count: int, noun: str) -> str:
     return f"{count or 'no'} {noun}{'s' * (count != 1)}"
 
 
-def _answer(details: Facts, steps: Sequence[Facts]) -> str:
+def _answer(details: Details, steps: Sequence[object]) -> str:
     boards = {run["board_id"] for run in details["runs"]}
     odd = sorted({row["board_id"] for row in details["fleet"] if row["odd"]})
     answer = f"{_counted(len(details['runs']), 'run')} of {_counted(len(boards), 'board')}"
@@ -50,16 +53,16 @@ def _answer(details: Facts, steps: Sequence[Facts]) -> str:
     return f"{answer} The odd one out: {', '.join(odd)}." if odd else answer
 
 
-def _step_blocks(steps: Sequence[Facts]) -> List[Block]:
+def _step_blocks(steps: Sequence[Tuple[Trend, LevelStep]]) -> List[Block]:
     lines = [
-        f"{step['started']}, run {step['run']} on {step['board_id']}: {series_text(step)} "
-        f"{step['metric']} {change_text(step['ratio'])}. {changes_text(step['changes'])}"
-        for step in sorted(steps, key=lambda step: step["started"], reverse=True)
+        f"{step['started']}, run {step['run']} on {trend['board_id']}: {series_text(trend)} "
+        f"{trend['metric']} {change_text(step['ratio'])}. {changes_text(step['changes'])}"
+        for trend, step in sorted(steps, key=lambda pair: pair[1]["started"], reverse=True)
     ]
     return [Heading("Steps, newest first"), Text("\n".join(lines))] if lines else []
 
 
-def _fleet_blocks(fleet: Sequence[Facts]) -> List[Block]:
+def _fleet_blocks(fleet: Sequence[FleetRow]) -> List[Block]:
     if not fleet:
         return []
     rows = [
@@ -80,7 +83,7 @@ def _fleet_blocks(fleet: Sequence[Facts]) -> List[Block]:
     return [Heading("Fleet"), table, *([Text("\n".join(notes))] if notes else [])]
 
 
-def _trend_blocks(history: Sequence[Facts]) -> List[Block]:
+def _trend_blocks(history: Sequence[Trend]) -> List[Block]:
     blocks: List[Block] = []
     for board, name in dict.fromkeys((each["board_id"], series_text(each)) for each in history):
         own = [each for each in history if (each["board_id"], series_text(each)) == (board, name)]
@@ -89,7 +92,7 @@ def _trend_blocks(history: Sequence[Facts]) -> List[Block]:
     return blocks
 
 
-def _trend(series: Facts) -> List[str]:
+def _trend(series: Trend) -> List[str]:
     values = [point["value"] for point in series["points"]]
     recent = values[-_TREND_RUNS:]
     lowest = min(recent)
@@ -100,14 +103,13 @@ def _trend(series: Facts) -> List[str]:
     return [series["metric"], str(len(values)), *ends, marks]
 
 
-def _run_blocks(runs: Sequence[Facts]) -> List[Block]:
-    header = ["run", "started", "board_id", "verdict"]
+def _run_blocks(runs: Sequence[ListedRun]) -> List[Block]:
     latest = sorted(runs, key=lambda run: run["started"], reverse=True)[:_LISTED_RUNS]
-    rows = [[run[column] for column in header] for run in latest]
+    rows = [[run["run"], run["started"], run["board_id"], run["verdict"]] for run in latest]
     return [Heading("Latest runs"), Table(["run", "started", "board", "verdict"], rows)]
 
 
-def _baseline_blocks(baselines: Sequence[Facts]) -> List[Block]:
+def _baseline_blocks(baselines: Sequence[ShownBaseline]) -> List[Block]:
     blocks: List[Block] = []
     for board, name in dict.fromkeys((each["board_id"], series_text(each)) for each in baselines):
         own = [each for each in baselines if (each["board_id"], series_text(each)) == (board, name)]

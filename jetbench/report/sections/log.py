@@ -3,20 +3,14 @@
 from typing import List
 
 from jetbench.causes import Cause
-from jetbench.record import Facts, Record
+from jetbench.record import Record
+from jetbench.record.contents import Holds, contents_of
+from jetbench.record.metrics import Use, kind_of, names_for
+from jetbench.record.types.log import Log, PlacedOp, Stall
 from jetbench.report.blocks import Block, Heading, Table, Text
 from jetbench.rules.logs.messages import quote
 
 _PLACEMENT_ROWS = 20
-_TEGRASTATS_ROWS = (
-    ("gpu_load_pct", "GPU load (%)"),
-    ("gpu_clock_mhz", "GPU clock (MHz)"),
-    ("cpu_load_pct", "CPU load (%)"),
-    ("cpu_clock_mhz", "CPU clock (MHz)"),
-    ("ram_used_mib", "RAM used (MiB)"),
-    ("power_mw", "Total power (mW)"),
-    ("max_temp_c", "Hottest sensor (C)"),
-)
 
 
 def log_blocks(record: Record) -> List[Block]:
@@ -24,7 +18,9 @@ def log_blocks(record: Record) -> List[Block]:
     if not log:
         return []
     blocks = _placement(log["placement"]) + _tegrastats(log)
-    if record.command != "explain":  # A watched program may pause, or print nothing of note.
+    if Holds.LOG_FILE not in contents_of(
+        record
+    ):  # A watched program may pause, or print nothing of note.
         return blocks
     return blocks + _stalls(log["stalls"]) + _verdict(record, log)
 
@@ -42,7 +38,7 @@ def cause_blocks(cause: Cause) -> List[Block]:
     return blocks
 
 
-def _verdict(record: Record, log: Facts) -> List[Block]:
+def _verdict(record: Record, log: Log) -> List[Block]:
     if record.silenced or any(found.severity != "harmless" for found in record.findings):
         return []
     lines = "1 line" if log["lines"] == 1 else f"{log['lines']} lines"
@@ -70,7 +66,7 @@ def _verdict(record: Record, log: Facts) -> List[Block]:
     ]
 
 
-def _placement(rows: List[Facts]) -> List[Block]:
+def _placement(rows: List[PlacedOp]) -> List[Block]:
     if not rows:
         return []
     totals = [
@@ -90,7 +86,7 @@ def _placement(rows: List[Facts]) -> List[Block]:
     ]
 
 
-def _stalls(stalls: List[Facts]) -> List[Block]:
+def _stalls(stalls: List[Stall]) -> List[Block]:
     if not stalls:
         return []
     rows = [
@@ -111,24 +107,20 @@ def _message(line: str) -> str:
     return line.split("] ", 1)[-1][:60]
 
 
-def _tegrastats(log: Facts) -> List[Block]:
+def _tegrastats(log: Log) -> List[Block]:
     if "tegrastats" not in log:
         return []
     figures = log["tegrastats"]["figures"]
+    labels = {name: kind_of(name).heading_with_unit for name in names_for(Use.BOARD)}
     rows = [
-        [
-            label,
-            *(f"{figures[name][key]:.1f}" for key in ("mean", "min", "max")),
-            str(figures[name]["samples"]),
-        ]
-        for name, label in _TEGRASTATS_ROWS
-        if name in figures
+        [labels[name], *(f"{n:.1f}" for n in (f["mean"], f["min"], f["max"])), str(f["samples"])]
+        for name, f in ((name, figures[name]) for name in labels if name in figures)
     ]
     blocks: List[Block] = [
         Heading("tegrastats"),
         Table(["", "Mean", "Lowest", "Highest", "Samples"], rows),
     ]
-    absent = [label for name, label in _TEGRASTATS_ROWS if name not in figures]
+    absent = [label for name, label in labels.items() if name not in figures]
     if absent:
         blocks.append(Text(f"Not in this log: {', '.join(absent)}. Some figures need sudo."))
     return blocks

@@ -3,27 +3,21 @@
 from typing import List
 
 from jetbench.record import Record
+from jetbench.record.contents import Holds, contents_of
+from jetbench.record.units import quantity
 from jetbench.report.blocks import Block, Heading, Table
-from jetbench.report.figures import quantity, typed_shape
+from jetbench.report.figures import typed_shape
+from jetbench.runtimes.catalogue import FORMATS
 
-_FORMATS = {
-    "saved_model": "SavedModel",
-    "h5": "Keras H5",
-    "keras": "Keras archive",
-    "graph_def": "frozen GraphDef",
-    "tflite": "TFLite",
-    "onnx": "ONNX",
-    "tuned": "a folder from jetbench tune",
-}
 _LISTED_OPS = 8
 
 
 def model_blocks(record: Record) -> List[Block]:
-    if record.command != "inspect":
+    if Holds.INSPECTION not in contents_of(record):
         return []
     model, graph = record.details["model"], record.details.get("graph")
     rows = [
-        ["Format", _FORMATS[model["format"]]],
+        ["Format", FORMATS[str(model["format"])].title],
         ["Size", quantity("size_mib", model["size_mib"])],
         ["Saved by", model.get("saved_by") or "not recorded"],
     ]
@@ -39,9 +33,9 @@ def model_blocks(record: Record) -> List[Block]:
     blocks: List[Block] = [Heading(model["path"]), Table([], rows)]
     for name, signature in model.get("signatures", {}).items():
         tensors = [
-            [side[:-1], tensor["name"], typed_shape(tensor)]
-            for side in ("inputs", "outputs")
-            for tensor in signature[side]
+            [side, tensor["name"], typed_shape(tensor)]
+            for side, of_side in (("input", signature["inputs"]), ("output", signature["outputs"]))
+            for tensor in of_side
         ]
         note = "" if name in model.get("examined", [name]) else " (ops not examined)"
         blocks += [Heading(f"Signature {name}{note}"), Table([], tensors)] if tensors else []

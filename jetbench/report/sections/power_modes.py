@@ -1,11 +1,15 @@
 """Latency against energy, for each power mode."""
 
-from typing import List
+from typing import List, Sequence
 
-from jetbench.record import Facts, Record
+from jetbench.compat import Literal
+from jetbench.record import Record
+from jetbench.record.metrics import kind_of
+from jetbench.record.types.details import TriedMode
+from jetbench.record.units import quantity
 from jetbench.report.blocks import Block, Table, Text
-from jetbench.report.figures import quantity
 
+_FIGURES: Sequence[Literal["latency_p50_ms", "energy_per_call_mj", "power_mw"]]
 _FIGURES = ("latency_p50_ms", "energy_per_call_mj", "power_mw")
 
 
@@ -21,11 +25,12 @@ def power_modes_blocks(record: Record) -> List[Block]:
         ]
         for mode in modes
     ]
-    return [Text(_answer(record)), Table(["Mode", "Latency", "Energy a call", "Power", ""], rows)]
+    header = ["Mode", *(kind_of(name).heading for name in _FIGURES), ""]
+    return [Text(_answer(record)), Table(header, rows)]
 
 
-def _remark(mode: Facts) -> str:
-    return "" if mode["status"] == "ok" else f"{mode['status']}: {' '.join(mode['reason'].split())}"
+def _remark(mode: TriedMode) -> str:
+    return "" if mode["status"] == "ok" else f"{mode['status']}: {mode['reason']}"
 
 
 def _answer(record: Record) -> str:

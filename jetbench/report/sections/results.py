@@ -1,59 +1,28 @@
 """The measured figures."""
 
-from typing import List, Sequence
+from typing import List
 
 from jetbench.record import Record, Result
+from jetbench.record.contents import Holds, has_own_answer, holds_alone
 from jetbench.record.headlines import OTHER_CALL_STYLES, headline
+from jetbench.record.metrics import Use, kind_of, names_for
+from jetbench.record.units import number, quantity
 from jetbench.report.blocks import Block, Heading, Table, Text
-from jetbench.report.figures import interval, number, quantity, typed_shape
+from jetbench.report.figures import interval, typed_shape
 from jetbench.stats import calls_needed
 from jetbench.telemetry import telemetry_note
 
-_STARTUP = (
-    ("import_s", "import"),
-    ("device_s", "device start-up"),
-    ("load_s", "load"),
-    ("load_read_s", "- reading"),
-    ("load_parse_s", "- protobuf parsing"),
-    ("load_build_s", "- building the graph"),
-    ("load_restore_s", "- restoring variables"),
-    ("first_call_s", "first call"),
-    ("ready_s", "start to first result"),
-    ("peak_rss_mib", "peak memory (RSS)"),
-    ("memory_drop_mib", "drop in available memory"),
-)
-_CALLS = (
-    ("latency_p50_ms", "p50"),
-    ("latency_p90_ms", "p90"),
-    ("latency_p99_ms", "p99"),
-    ("throughput_per_s", "throughput"),
-    ("dropped_frames_pct", "frames dropped"),
-    ("latency_drift_pct", "drift, first to last quarter"),
-    ("rss_growth_mib", "memory growth"),
-    ("cpu_cores", "CPU cores used"),
-    ("gpu_load_pct", "GPU load"),
-    ("power_mw", "power"),
-    ("energy_per_call_mj", "energy a call"),
-    ("energy_above_idle_mj", "- above idle"),
-    ("max_temp_c", "hottest sensor"),
-)
-_BOARD = (
-    ("gpu_load_pct", "GPU"),
-    ("gpu_clock_mhz", "GPU clock"),
-    ("cpu_load_pct", "CPU"),
-    ("cpu_clock_mhz", "CPU clock"),
-    ("ram_used_mib", "RAM"),
-    ("power_mw", "power"),
-    ("max_temp_c", "heat"),
-)
 _LISTED_OPS = 5
-_OF_ONE_MODEL = ("load-time", "infer")
 
 
-def _figures(result: Result, labels: Sequence[Sequence[str]]) -> Table:
+def _figures(result: Result, use: Use) -> Table:
     rows = [
-        [label, quantity(name, result.value(name)), interval(result.metrics[name])]
-        for name, label in labels
+        [
+            kind_of(name).row_label,
+            quantity(name, result.value(name)),
+            interval(result.metrics[name]),
+        ]
+        for name in names_for(use)
         if name in result.metrics
     ]
     has_intervals = any(row[2] for row in rows)
@@ -67,22 +36,22 @@ def _processes(result: Result) -> str:
 
 def startup_blocks(record: Record) -> List[Block]:
     result = next((each for each in record.results if "load_s" in each.metrics), None)
-    if result is None or record.command not in _OF_ONE_MODEL:
+    if result is None or not holds_alone(record, Holds.STARTUP):
         return []
     cache = "cold" if record.details["method"]["cold"] else "warm"
     return [
         Heading(f"Start-up ({cache} page cache, {_processes(result)})"),
-        _figures(result, _STARTUP),
+        _figures(result, Use.STARTUP),
     ]
 
 
 def calls_blocks(record: Record) -> List[Block]:
     blocks: List[Block] = []
     for result in record.results:
-        if "calls_per_process" not in result.details or record.command not in _OF_ONE_MODEL:
+        if "calls_per_process" not in result.details or not holds_alone(record, Holds.STARTUP):
             continue
         title = f"Calls ({result.variant}, batch {result.batch}, {_processes(result)})"
-        blocks += [Heading(title), _figures(result, _CALLS), Text(_calls_note(result))]
+        blocks += [Heading(title), _figures(result, Use.CALLS), Text(_calls_note(result))]
         styles = [
             other
             for other in record.results
@@ -105,7 +74,11 @@ def _calls_note(result: Result) -> str:
     details = result.details
     inputs = ", ".join(f"{each['name']} {typed_shape(each)}" for each in details["inputs"])
     samples = details.get("samples")
-    source = f"{samples['used']} of your {samples['available']} inputs" if samples else "generated"
+    source = (
+        f"{samples['used']} of your {samples['available']} inputs"
+        if isinstance(samples, dict)
+        else "generated"
+    )
     note = f"Inputs ({source}): {inputs or 'none'}."
     for percent in (90, 99):
         if f"latency_p{percent}_ms" not in result.metrics:
@@ -140,14 +113,14 @@ def trace_blocks(record: Record) -> List[Block]:
 def telemetry_blocks(record: Record) -> List[Block]:
     facts = record.details.get("telemetry")
     result = headline(record)
-    if not (facts and result) or record.command not in (*_OF_ONE_MODEL, "watch"):
+    if not (facts and result) or has_own_answer(record):
         return []
     whole_run = {"whole run": {name: metric.value for name, metric in result.metrics.items()}}
     phases = {name: seen for name, seen in result.details.get("phases", whole_run).items() if seen}
-    columns = [(name, label) for name, label in _BOARD if any(name in s for s in phases.values())]
+    columns = [name for name in names_for(Use.BOARD) if any(name in s for s in phases.values())]
     rows = [
-        [phase.replace("_", " "), *(quantity(name, seen.get(name)) for name, _ in columns)]
+        [phase.replace("_", " "), *(quantity(name, seen.get(name)) for name in columns)]
         for phase, seen in phases.items()
     ]
-    tables = [Table(["", *(label for _, label in columns)], rows)] if columns else []
+    tables = [Table(["", *(kind_of(n).column_label for n in columns)], rows)] if columns else []
     return [Heading("Board by phase"), *tables, Text(telemetry_note(facts))]

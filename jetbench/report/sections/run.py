@@ -1,13 +1,13 @@
 """The verdict of a scheduled run, and the figures behind it."""
 
-import copy
 import shlex
 from typing import List, Sequence
 
-from jetbench.record import Facts, Record
+from jetbench.record import Record
+from jetbench.record.types.history import Budget, Change, Gate, SeriesName
+from jetbench.record.units import number, quantity
 from jetbench.report.blocks import Block, Heading, Table, Text
-from jetbench.report.figures import number, quantity
-from jetbench.report.sections.answer import answer_blocks
+from jetbench.report.sections.answer import answer_lines
 from jetbench.report.sections.checks import tally
 from jetbench.report.sections.results import calls_blocks, startup_blocks, telemetry_blocks
 
@@ -22,7 +22,7 @@ _ACCEPT = "    jetbench history baseline --accept {run} --store {store}"
 
 def run_blocks(record: Record) -> List[Block]:
     details = record.details
-    sentences = [line for part in _parts(record) for line in _sentences(part)]
+    sentences = [line for part in _parts(record) for line in answer_lines(part)]
     stored = "not stored" if details["night"].get("not_stored") else f"stored in {details['store']}"
     return [
         Text("\n".join([*_verdict_lines(record), *sentences, tally(record)])),
@@ -35,7 +35,7 @@ def run_blocks(record: Record) -> List[Block]:
 def run_figure_blocks(record: Record) -> List[Block]:
     """Each model's tables, as infer prints them."""
     blocks: List[Block] = []
-    parts = _parts(record) if record.command == "run" and "gates" in record.details else []
+    parts = _parts(record) if "night" in record.details else []
     for part in parts:
         if "method" in part.details:
             tables = [*calls_blocks(part), *startup_blocks(part), *telemetry_blocks(part)]
@@ -44,8 +44,12 @@ def run_figure_blocks(record: Record) -> List[Block]:
     return blocks
 
 
-def series_text(series: Facts) -> str:
-    how = [series["variant"], series["device"], series["batch"] and f"batch {series['batch']}"]
+def series_text(series: SeriesName) -> str:
+    how = [
+        series["variant"],
+        series["device"],
+        f"batch {series['batch']}" if series["batch"] else None,
+    ]
     return f"{series['model']} ({', '.join(filter(None, how))})"
 
 
@@ -53,29 +57,13 @@ def change_text(ratio: float) -> str:
     return f"{number(ratio)} times" if ratio >= 2 else f"{ratio - 1:+.0%}"
 
 
-def changes_text(changes: Sequence[Facts]) -> str:
+def changes_text(changes: Sequence[Change]) -> str:
     listed = "; ".join(f"{c['what']}, {c['before']} to {c['after']}" for c in changes)
     return f"Changed: {listed}." if listed else "Nothing that jetbench recorded had changed."
 
 
 def _parts(record: Record) -> List[Record]:
-    return [_part(record, name) for name in dict.fromkeys(each.model for each in record.results)]
-
-
-def _part(record: Record, model: str) -> Record:
-    """One model's share, as infer would have recorded it."""
-    part = copy.copy(record)
-    part.command = "infer"
-    part.results = [result for result in record.results if result.model == model]
-    part.details = {"telemetry": record.details.get("telemetry")}
-    part.details.update(record.details["models"].get(model, {}))
-    return part
-
-
-def _sentences(part: Record) -> List[str]:
-    """Without the tally at their end, which is the whole run's."""
-    texts = [block.text for block in answer_blocks(part) if isinstance(block, Text)]
-    return "\n".join(texts).split("\n")[:-1]
+    return [record.of_model(name) for name in dict.fromkeys(each.model for each in record.results)]
 
 
 def _verdict_lines(record: Record) -> List[str]:
@@ -87,23 +75,24 @@ def _verdict_lines(record: Record) -> List[str]:
     if verdict == "no-baseline" and not details["gates"]:
         return ["Verdict: no-baseline. No gated figure was measured."]
     changes = [changes_text(details["changes"])]
-    if verdict in _VERDICTS:
-        sentence = _VERDICTS[verdict].format(threshold=f"{100 * details['threshold']:g}%")
-        return [f"Verdict: {verdict}. {sentence}", *(changes if details["changes"] else [])]
+    sentence = _VERDICTS.get(verdict, "").format(threshold=f"{100 * details['threshold']:g}%")
     moved = "; ".join(
         f"{gate['model']} {gate['metric']} {change_text(gate['ratio']['value'])}"
         for gate in details["gates"]
-        if gate["verdict"] == verdict
+        if gate["ratio"] and gate["verdict"] == ("slower" if verdict == "slower" else "faster")
     )
+    opening = f"Verdict: {verdict}. {sentence}".strip()
+    if not moved:
+        return [opening, *(changes if details["changes"] else [])]
     return [
-        f"Verdict: {verdict}. Against the baseline: {moved}.",
+        f"{opening} Against the baseline: {moved}.",
         *changes,
         "If this is meant to last, make it the baseline:",
         _ACCEPT.format(run=details["run"], store=shlex.quote(details["store"])),
     ]
 
 
-def _gate_blocks(gates: Sequence[Facts]) -> List[Block]:
+def _gate_blocks(gates: Sequence[Gate]) -> List[Block]:
     if not any(gate["ratio"] for gate in gates):
         return []
     has_batches = len({gate["batch"] for gate in gates}) > 1
@@ -127,7 +116,7 @@ def _gate_blocks(gates: Sequence[Facts]) -> List[Block]:
     ]
 
 
-def _budget_blocks(budgets: Sequence[Facts]) -> List[Block]:
+def _budget_blocks(budgets: Sequence[Budget]) -> List[Block]:
     rows = [
         [
             f"{budget['model']} {budget['metric']}",

@@ -4,16 +4,12 @@ import shlex
 from typing import Dict, List
 
 from jetbench.record import Record, Result
+from jetbench.record.metrics import Use, kind_of, names_for
+from jetbench.record.units import number, quantity
 from jetbench.report.blocks import Block, Heading, Table, Text
-from jetbench.report.figures import interval, number, quantity
+from jetbench.report.figures import interval
 
-_COLUMNS = (
-    ("latency_p50_ms", "p50"),
-    ("ready_s", "start-up"),
-    ("peak_rss_mib", "memory"),
-    ("cpu_cores", "cores"),
-    ("energy_per_call_mj", "energy"),
-)
+_NO_INTERVAL = "One process gives no interval, so no gain is proven; --runs 3 or more can. "
 
 
 def tune_blocks(record: Record) -> List[Block]:
@@ -22,13 +18,14 @@ def tune_blocks(record: Record) -> List[Block]:
     blocks: List[Block] = [Text(_answer(record))]
     measured = [result for result in record.results if result.metrics]
     if measured:
-        columns = [c for c in _COLUMNS if any(c[0] in result.metrics for result in measured)]
+        names = names_for(Use.CANDIDATES, calls_first=True)
+        columns = [name for name in names if any(name in result.metrics for result in measured)]
         gains = [[r.variant, _speedup(r), _error(r), _device(r), _standing(r)] for r in measured]
-        costs = [[r.variant, *(quantity(n, r.value(n)) for n, _ in columns)] for r in measured]
+        costs = [[r.variant, *(quantity(n, r.value(n)) for n in columns)] for r in measured]
         blocks += [
             Heading(f"Candidates for {record.details['tuning']['goal']}"),
             Table(["", "speed-up (95%)", "error", "device", ""], gains),
-            Table(["", *(label for _, label in columns)], costs),
+            Table(["", *(kind_of(name).column_label for name in columns)], costs),
         ]
     names_by_reason: Dict[str, List[str]] = {}
     for result in record.results[1:]:
@@ -36,7 +33,7 @@ def tune_blocks(record: Record) -> List[Block]:
             names_by_reason.setdefault(result.reason, []).append(result.variant)
     if names_by_reason:
         lines = (f"{'; '.join(names)}: {reason}" for reason, names in names_by_reason.items())
-        blocks += [Heading("Out of the running"), Text("\n".join(lines))]
+        blocks += [Heading("Failed or skipped"), Text("\n".join(lines))]
     return blocks
 
 
@@ -48,17 +45,20 @@ def _answer(record: Record) -> str:
     if "winner" not in tuning:
         return f"{first.model} failed, so there is nothing to tune. {first.reason}"
     usage = f"    python3 {shlex.quote(tuning['out'] + '/load.py')}"
+    is_single = any(r.details.get("finalist") and r.details["runs"] == 1 for r in record.results)
+    caution = _NO_INTERVAL if is_single else ""
     if tuning["winner"] == tuning["baseline"]:
         return (
-            f"Nothing was shown to beat {first.model} as it is ({first.variant}). "
+            f"Nothing was shown to beat {first.model} as it is ({first.variant}). {caution}"
             f"The folder holds the original, behind the same load.py:\n{usage}"
         )
     baseline = next(result for result in record.results if result.variant == tuning["baseline"])
     now, before = (quantity(tuning["metric"], r.value(tuning["metric"])) for r in (first, baseline))
     return (
-        f"{first.variant} on the {str(first.device).upper()} wins: {now} against {before} for "
-        f"{baseline.variant}, a speed-up of {_speedup(first)}. Its outputs matched the original's "
-        f"on {tuning['checked_samples']} inputs. To test the result:\n{usage}"
+        f"{first.variant} on the {str(first.device).upper()} {'leads' if is_single else 'wins'}: "
+        f"{now} against {before} for {baseline.variant}, a speed-up of {_speedup(first)}. {caution}"
+        f"Its outputs matched the original's on {tuning['checked_samples']} inputs. "
+        f"To test the result:\n{usage}"
     )
 
 
@@ -83,5 +83,5 @@ def _standing(result: Result) -> str:
     if result.status != "ok":
         return "rejected" if "accuracy" in result.details else "failed"
     if result.details.get("held_back"):
-        return "held back"
-    return "" if result.details.get("finalist") else "screened"
+        return "needs --input"
+    return "" if result.details.get("finalist") else "timed once"

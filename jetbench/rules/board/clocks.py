@@ -5,23 +5,22 @@ from typing import List
 from jetbench.board.nvpmodel_conf import PowerMode
 from jetbench.board.power_mode import modes_of
 from jetbench.causes import finding
-from jetbench.record import Facts, Record
+from jetbench.record import Record
+from jetbench.record.types.board import Board, Clocks
 from jetbench.rules.board.power_mode import active_mode
 from jetbench.rules.board.wording import NANO_SUPPLY_CAUTION, mhz, where
-from jetbench.rules.registry import CALLING, DOCTOR, CannotCheck, Outcome, require, rule
+from jetbench.rules.registry import SLOWS_CALLS, CannotCheck, Outcome, required, rule
 
 # A cap is rounded to a rate that the hardware has, and those lie up to about 12% apart.
 _LEAST_SHARE_OF_CAP = 0.85
 _SLOWEST_SUPER_GPU_HZ = 1020000000  # The Orin Nano's; without Super it stops at 625 MHz.
 
 
-@rule("clocks-not-pinned", DOCTOR + CALLING)
+@rule("clocks-not-pinned", SLOWS_CALLS, jetson_only=True)
 def clocks_pinned(record: Record) -> Outcome:
     """The CPU and GPU clocks are pinned, as jetson_clocks does."""
     board = record.board
-    if not board.get("is_jetson"):
-        return None
-    if require(board, "clocks_pinned"):
+    if required(board)["clocks_pinned"]:
         return f"pinned, with the GPU at {mhz(board['clocks']['gpu']['max_hz'])}"
     gpu, cpus = board["clocks"].get("gpu"), board["clocks"].get("cpus", [])
     ranges = [("GPU", gpu["min_hz"], gpu["max_hz"])] if gpu else []
@@ -40,13 +39,11 @@ def clocks_pinned(record: Record) -> Outcome:
     return finding("clocks-not-pinned", evidence, fix=fix)
 
 
-@rule("power-mode-not-applied", DOCTOR + CALLING)
+@rule("power-mode-not-applied", SLOWS_CALLS, jetson_only=True)
 def power_mode_applied(record: Record) -> Outcome:
     """The board really has the cores and clocks of its power mode."""
     board = record.board
-    if not board.get("is_jetson"):
-        return None
-    mode, clocks = active_mode(board), require(board, "clocks")
+    mode, clocks = active_mode(board), required(board)["clocks"]
     if board.get("throttlers"):
         raise CannotCheck("heat is holding the clocks down; check again when the board is cool")
     slow_gpu = _gpu_shortfall(board, mode)
@@ -59,7 +56,7 @@ def power_mode_applied(record: Record) -> Outcome:
     return finding("power-mode-not-applied", evidence, fix=_fix(board, mode, bool(slow_gpu)))
 
 
-def _gpu_shortfall(board: Facts, mode: PowerMode) -> List[str]:
+def _gpu_shortfall(board: Board, mode: PowerMode) -> List[str]:
     gpu = board["clocks"].get("gpu")
     if not gpu:
         return []
@@ -73,9 +70,9 @@ def _gpu_shortfall(board: Facts, mode: PowerMode) -> List[str]:
     return [f"the GPU is limited to {mhz(gpu['max_hz'])}, not {mhz(promised)}"]
 
 
-def _cpu_shortfalls(clocks: Facts, mode: PowerMode) -> List[str]:
+def _cpu_shortfalls(clocks: Clocks, mode: PowerMode) -> List[str]:
     shortfalls = []
-    cores: int = min(mode.cores, clocks.get("cores_present") or mode.cores)
+    cores = min(mode.cores, clocks.get("cores_present") or mode.cores)
     if clocks.get("cores_online", cores) < cores:
         shortfalls.append(f"{clocks['cores_online']} cores are online, not {cores}")
     cpus = clocks.get("cpus", [])
@@ -89,7 +86,7 @@ def _cpu_shortfalls(clocks: Facts, mode: PowerMode) -> List[str]:
     return shortfalls
 
 
-def _fix(board: Facts, mode: PowerMode, gpu_is_slow: bool) -> str:
+def _fix(board: Board, mode: PowerMode, gpu_is_slow: bool) -> str:
     offers_super = any(other.name == "MAXN_SUPER" for other in modes_of(board))
     gpu = board["clocks"].get("gpu", {})
     if gpu_is_slow and offers_super and gpu.get("top_hz", 0) < _SLOWEST_SUPER_GPU_HZ:

@@ -3,10 +3,11 @@
 from jetbench.board.gpu_access import RENDER_NODE
 from jetbench.causes import finding
 from jetbench.record import Record
-from jetbench.rules.registry import DOCTOR, MEASURING, CannotCheck, Outcome, require, rule
+from jetbench.record.contents import Holds
+from jetbench.rules.registry import SLOWS_ANYTHING, CannotCheck, Outcome, required, rule
 
 
-@rule("docker-no-nvidia-runtime", DOCTOR + MEASURING)
+@rule("docker-no-nvidia-runtime", SLOWS_ANYTHING)
 def container_has_gpu(record: Record) -> Outcome:
     """A container has the GPU's device files and driver from NVIDIA's runtime."""
     board = record.board
@@ -18,8 +19,8 @@ def container_has_gpu(record: Record) -> Outcome:
     if board.get("gpu_driver_bytes") == 0:
         lacks.append("the driver, libcuda.so.1, is missing or empty")
     if not lacks:
-        require(board, "gpu_driver_bytes")
-        return f"the container has the driver and {', '.join(require(board, 'gpu_nodes'))}"
+        required(board)["gpu_driver_bytes"]
+        return f"the container has the driver and {', '.join(required(board)['gpu_nodes'])}"
     cuda = {
         None: "",
         4: "\nOn JetPack 4 the runtime also mounts the host's CUDA and cuDNN.",
@@ -35,7 +36,7 @@ def container_has_gpu(record: Record) -> Outcome:
     )
 
 
-@rule("container-release-mismatch", DOCTOR + MEASURING)
+@rule("container-release-mismatch", SLOWS_ANYTHING)
 def image_fits_host(record: Record) -> Outcome:
     """A container's image is for the host's JetPack generation."""
     board = record.board
@@ -55,13 +56,13 @@ def image_fits_host(record: Record) -> Outcome:
     return finding("container-release-mismatch", evidence)
 
 
-@rule("docker-runtime-not-set-up", DOCTOR)
+@rule("docker-runtime-not-set-up", Holds.CHECKUP)
 def docker_knows_runtime(record: Record) -> Outcome:
     """Docker, if the board has it, knows NVIDIA's runtime."""
     board = record.board
     if "docker" not in board and "docker" not in board.get("unknown", {}):
         return None
-    docker = require(board, "docker")
+    docker = required(board)["docker"]
     if docker["nvidia_is_default"]:
         return "NVIDIA's runtime is Docker's default"
     if docker["has_nvidia_runtime"]:
@@ -77,13 +78,11 @@ def docker_knows_runtime(record: Record) -> Outcome:
     return finding("docker-runtime-not-set-up", evidence, fix=fix)
 
 
-@rule("gpu-device-permission", DOCTOR + MEASURING)
+@rule("gpu-device-permission", SLOWS_ANYTHING, jetson_only=True)
 def may_open_gpu(record: Record) -> Outcome:
     """This user may open the GPU's device files."""
     board = record.board
-    if not board.get("is_jetson"):
-        return None
-    nodes = require(board, "gpu_nodes")
+    nodes = required(board)["gpu_nodes"]
     if not nodes:
         raise CannotCheck("/dev has none of the GPU's device files")
     if None in nodes.values():

@@ -1,9 +1,11 @@
 """Heat and power at the time of the check. What happens during a run is judged from its samples."""
 
 from jetbench.causes import finding
-from jetbench.record import Facts, Record
+from jetbench.record import Record
+from jetbench.record.contents import Holds
+from jetbench.record.types.board import Board
 from jetbench.rules.board.wording import where
-from jetbench.rules.registry import DOCTOR, CannotCheck, Outcome, require, rule
+from jetbench.rules.registry import CannotCheck, Outcome, required, rule
 
 _MARGIN_C = 5  # A load adds this within seconds.
 # For a board that hides its limit: the known ones lie between 90 and 99 C.
@@ -14,18 +16,16 @@ _FEWEST_FREQUENT_EVENTS = 100  # A burst while booting is no trend.
 _NANO_LEAST_INPUT_MV = 4750  # 5 V, less the usual tolerance of 5%.
 
 
-@rule("thermal-throttling", DOCTOR)
+@rule("thermal-throttling", Holds.CHECKUP, jetson_only=True)
 def not_throttling(record: Record) -> Outcome:
     """The board is not throttling for heat, nor close to it."""
     board = record.board
-    if not board.get("is_jetson"):
-        return None
     if board.get("throttlers"):
         evidence = f"The kernel is holding clocks down through {', '.join(board['throttlers'])}."
         if "temperatures_c" in board:
             evidence += f" Now {_hottest(board)}."
         return finding("thermal-throttling", evidence, fix=_cooling(board))
-    hottest_c = max(require(board, "temperatures_c").values())
+    hottest_c = max(required(board)["temperatures_c"].values())
     limit_c = board.get("throttle_temp_c")
     if hottest_c >= (limit_c - _MARGIN_C if limit_c else _HOT_FOR_ANY_C):
         return finding("thermal-throttling", f"Now {_hottest(board)}.", fix=_cooling(board))
@@ -34,13 +34,11 @@ def not_throttling(record: Record) -> Outcome:
     return _hottest(board)
 
 
-@rule("over-current", DOCTOR)
+@rule("over-current", Holds.CHECKUP, jetson_only=True)
 def no_over_current(record: Record) -> Outcome:
     """The board has not throttled itself for over-current since boot."""
     board = record.board
-    if not board.get("is_jetson"):
-        return None
-    counts = {name: n for name, n in require(board, "over_current_events").items() if n > 0}
+    counts = {name: n for name, n in required(board)["over_current_events"].items() if n > 0}
     if not counts:
         return "no events since boot"
     total, minutes = sum(counts.values()), board.get("uptime_s", 0) / 60
@@ -60,12 +58,12 @@ def no_over_current(record: Record) -> Outcome:
     return finding("over-current", evidence, fix=fix, severity="warning" if frequent else "info")
 
 
-@rule("weak-power-supply", DOCTOR)
+@rule("weak-power-supply", Holds.CHECKUP)
 def input_voltage(record: Record) -> Outcome:
     """A Nano's supply holds its 5 V."""
     if record.board.get("family") != "nano":
         return None
-    millivolts = require(record.board, "input_voltage_mv")
+    millivolts = required(record.board)["input_voltage_mv"]
     evidence = f"the input is at {millivolts / 1000:.2f} V"
     if millivolts >= _NANO_LEAST_INPUT_MV:
         return f"{evidence} at the present load"
@@ -73,7 +71,7 @@ def input_voltage(record: Record) -> Outcome:
     return finding("weak-power-supply", evidence, severity="warning")
 
 
-def _hottest(board: Facts) -> str:
+def _hottest(board: Board) -> str:
     zone, celsius = max(board["temperatures_c"].items(), key=lambda reading: reading[1])
     limit = board.get("throttle_temp_c")
     return f"{zone} is at {celsius:.1f} C" + (
@@ -81,7 +79,7 @@ def _hottest(board: Facts) -> str:
     )
 
 
-def _cooling(board: Facts) -> str:
+def _cooling(board: Board) -> str:
     advice = (
         "Check that a fan is fitted and turns, and that air can flow; or use a lower power mode."
     )

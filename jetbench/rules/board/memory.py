@@ -1,9 +1,11 @@
 """The memory that TensorFlow would find if it started now."""
 
 from jetbench.causes import finding
-from jetbench.record import Facts, Record
+from jetbench.record import Record
+from jetbench.record.contents import Holds
+from jetbench.record.types.board import Memory
 from jetbench.rules.board.wording import where
-from jetbench.rules.registry import DOCTOR, MEASURING, Outcome, require, rule
+from jetbench.rules.registry import SLOWS_ANYTHING, Outcome, required, rule
 
 _LEAST_MIB = 1000  # With less, even small models are reported to fail.
 _AMPLE_MIB = 4096  # A small share of a large board is still room for most models.
@@ -11,13 +13,11 @@ _SMALL_BOARD_MIB = 4096
 _LEAST_CONTAINER_MIB = 2000  # TensorFlow and the CUDA libraries take much of this themselves.
 
 
-@rule("gpu-memory-starved", DOCTOR + MEASURING)
+@rule("gpu-memory-starved", SLOWS_ANYTHING, jetson_only=True)
 def memory_available(record: Record) -> Outcome:
     """Enough of the RAM that the GPU shares is available."""
     board = record.board
-    if not board.get("is_jetson"):
-        return None
-    memory = require(board, "memory")
+    memory = required(board)["memory"]
     evidence = f"{memory['available_mib']} of {memory['total_mib']} MiB is available"
     if not _is_short(memory):
         return evidence
@@ -32,23 +32,19 @@ def memory_available(record: Record) -> Outcome:
     return finding("gpu-memory-starved", f"Only {evidence}.", fix=fix, severity=severity)
 
 
-@rule("page-cache-holds-memory", DOCTOR)
+@rule("page-cache-holds-memory", Holds.CHECKUP, jetson_only=True)
 def memory_free(record: Record) -> Outcome:
     """The available memory is not nearly all in the page cache."""
-    if not record.board.get("is_jetson"):
-        return None
-    memory = require(record.board, "memory")
+    memory = required(record.board)["memory"]
     evidence = f"{memory['free_mib']} MiB is free, of {memory['available_mib']} MiB available"
     if memory["free_mib"] < min(_LEAST_MIB, memory["available_mib"] / 4):
         return finding("page-cache-holds-memory", f"Only {evidence}.")
     return evidence
 
 
-@rule("container-memory-limit", DOCTOR + MEASURING)
+@rule("container-memory-limit", SLOWS_ANYTHING, jetson_only=True)
 def container_allowance(record: Record) -> Outcome:
     """A container's memory limit leaves room for TensorFlow."""
-    if not record.board.get("is_jetson"):
-        return None
     limit = record.board.get("memory", {}).get("container_limit_mib")
     if limit is None:
         return None
@@ -57,12 +53,10 @@ def container_allowance(record: Record) -> Outcome:
     return finding("container-memory-limit", f"The container may use {limit} MiB.")
 
 
-@rule("swap-thrash", DOCTOR)
+@rule("swap-thrash", Holds.CHECKUP, jetson_only=True)
 def swap_hides_no_shortage(record: Record) -> Outcome:
     """Swap or zram is not covering for a lack of RAM."""
-    if not record.board.get("is_jetson"):
-        return None
-    swap, memory = require(record.board, "swap"), require(record.board, "memory")
+    swap, memory = required(record.board)["swap"], required(record.board)["memory"]
     if not swap["total_mib"]:
         return "there is no swap"
     zram = f" ({swap['zram_mib']} MiB of it zram, in RAM)" if swap.get("zram_mib") else ""
@@ -74,29 +68,27 @@ def swap_hides_no_shortage(record: Record) -> Outcome:
     return evidence
 
 
-@rule("no-swap", DOCTOR)
+@rule("no-swap", Holds.CHECKUP)
 def small_board_has_swap(record: Record) -> Outcome:
     """A board with 4 GB or less has swap for the peak of loading."""
     board = record.board
-    if not board.get("is_jetson") or require(board, "memory")["total_mib"] > _SMALL_BOARD_MIB:
+    if not board.get("is_jetson") or required(board)["memory"]["total_mib"] > _SMALL_BOARD_MIB:
         return None
-    total = require(board, "swap")["total_mib"]
+    total = required(board)["swap"]["total_mib"]
     if total:
         return f"{total} MiB of swap"
     return finding("no-swap", f"It has {board['memory']['total_mib']} MiB of RAM and no swap.")
 
 
-@rule("oom-kill", DOCTOR)
+@rule("oom-kill", Holds.CHECKUP, jetson_only=True)
 def nothing_killed(record: Record) -> Outcome:
     """The kernel has killed nothing for lack of memory since boot."""
-    if not record.board.get("is_jetson"):
-        return None
-    kills = require(record.board, "oom_kills")
+    kills = required(record.board)["oom_kills"]
     if not kills:
         return "none since boot"
     evidence = f"Kills since boot, of any program: {kills}."
     return finding("oom-kill", evidence, severity="info")
 
 
-def _is_short(memory: Facts) -> bool:
+def _is_short(memory: Memory) -> bool:
     return memory["available_mib"] < max(_LEAST_MIB, memory["total_mib"] / 4)

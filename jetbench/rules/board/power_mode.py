@@ -5,16 +5,17 @@ from typing import Optional
 from jetbench.board.nvpmodel_conf import PowerMode, fastest, needs_reboot, speeds
 from jetbench.board.power_mode import modes_of
 from jetbench.causes import finding
-from jetbench.record import Facts, Record
+from jetbench.record import Record
+from jetbench.record.types.board import Board
 from jetbench.rules.board.wording import NANO_SUPPLY_CAUTION, mhz, where
-from jetbench.rules.registry import CALLING, DOCTOR, CannotCheck, Outcome, require, rule
+from jetbench.rules.registry import SLOWS_CALLS, CannotCheck, Outcome, required, rule
 
 
-@rule("power-mode", DOCTOR + CALLING)
+@rule("power-mode", SLOWS_CALLS, jetson_only=True)
 def fastest_power_mode(record: Record) -> Outcome:
     """The power mode is the fastest that this board offers."""
     board = record.board
-    if not board.get("is_jetson"):
+    if "power_modes" in record.details:  # There the mode is the question, not a fault.
         return None
     if not (board.get("power_modes") and board.get("power_mode")):
         return _by_limits_alone(board)
@@ -29,16 +30,16 @@ def fastest_power_mode(record: Record) -> Outcome:
     return finding("power-mode", evidence, fix=_switch(board, active, best))
 
 
-def active_mode(board: Facts) -> PowerMode:
-    number = require(board, "power_mode")["id"]
-    require(board, "power_modes")
+def active_mode(board: Board) -> PowerMode:
+    number = required(board)["power_mode"]["id"]
+    required(board)["power_modes"]
     for mode in modes_of(board):
         if mode.id == number:
             return mode
     raise CannotCheck(f"the active mode, {number}, is not in /etc/nvpmodel.conf")
 
 
-def _by_limits_alone(board: Facts) -> Outcome:
+def _by_limits_alone(board: Board) -> Outcome:
     """Every stock board's fastest mode has all cores online and the GPU's top rate."""
     clocks = board.get("clocks", {})
     gpu, limits = clocks.get("gpu", {}), []
@@ -75,7 +76,7 @@ def _cap(hertz: Optional[int]) -> str:
     return mhz(hertz) if hertz else "uncapped"
 
 
-def _switch(board: Facts, active: PowerMode, best: PowerMode) -> str:
+def _switch(board: Board, active: PowerMode, best: PowerMode) -> str:
     if needs_reboot(active, best):
         after = "This change needs a reboot: answer YES when it asks, or nothing changes."
     elif board.get("clocks_pinned"):
@@ -86,5 +87,5 @@ def _switch(board: Facts, active: PowerMode, best: PowerMode) -> str:
     return f"Switch to {best.name}{where(board)}:\n{command}\n{after}{_caution(board)}"
 
 
-def _caution(board: Facts) -> str:
+def _caution(board: Board) -> str:
     return "\n" + NANO_SUPPLY_CAUTION if board.get("family") == "nano" else ""

@@ -2,18 +2,17 @@
 
 from jetbench.causes import finding
 from jetbench.record import Record
-from jetbench.rules.registry import DOCTOR, Outcome, require, rule
+from jetbench.record.contents import Holds
+from jetbench.rules.registry import Outcome, required, rule
 
 _LEAST_FREE_MIB = 1024  # About one unpacked TensorFlow wheel.
 
 
-@rule("sd-card-io", DOCTOR)
+@rule("sd-card-io", Holds.CHECKUP, jetson_only=True)
 def not_on_sd_card(record: Record) -> Outcome:
     """The system is not on a microSD card."""
     board = record.board
-    if not board.get("is_jetson"):
-        return None
-    drive = require(board, "system_drive")
+    drive = required(board)["system_drive"]
     evidence = f"/ is on {drive['device']} ({drive['kind']})"
     if drive["kind"] != "SD card":
         return evidence
@@ -26,12 +25,10 @@ def not_on_sd_card(record: Record) -> Outcome:
     return finding("sd-card-io", f"{evidence}.", fix=fix)
 
 
-@rule("disk-nearly-full", DOCTOR)
+@rule("disk-nearly-full", Holds.CHECKUP, jetson_only=True)
 def room_on_disk(record: Record) -> Outcome:
     """The system drive has room left."""
-    if not record.board.get("is_jetson"):
-        return None
-    disk = require(record.board, "disk")
+    disk = required(record.board)["disk"]
     evidence = f"{disk['free_mib']} of {disk['total_mib']} MiB is free on /"
     if disk["free_mib"] >= _LEAST_FREE_MIB:
         return evidence

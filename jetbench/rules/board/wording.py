@@ -1,6 +1,6 @@
 """Phrases that several of the board's rules use."""
 
-from jetbench.record import Facts
+from jetbench.record.types.board import Board
 
 NANO_SUPPLY_CAUTION = (
     "Check the power supply first: on a weak one, such as micro-USB, a Nano can switch off under "
@@ -12,6 +12,6 @@ def mhz(hertz: float) -> str:
     return f"{hertz / 1e6:.0f} MHz"
 
 
-def where(board: Facts) -> str:
+def where(board: Board) -> str:
     """A container can neither see NVIDIA's tools nor change the board."""
     return " on the host" if board.get("in_container") else ""

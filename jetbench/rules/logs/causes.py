@@ -4,12 +4,12 @@ import re
 from typing import List
 
 from jetbench.causes import finding
-from jetbench.record import Facts, Finding, Record
-from jetbench.rules.logs.messages import findings_of, messages_shown, numbered
+from jetbench.record import Finding, Record
+from jetbench.record.contents import Holds
+from jetbench.record.types.log import Log, Stall
+from jetbench.rules.logs.messages import examples_of, findings_of, messages_shown, numbered
 from jetbench.rules.logs.pool import small_pool
 from jetbench.rules.registry import Outcome, rule
-
-READING_LOGS = ("explain", "watch")
 
 _LONG_WAIT_S = 20.0  # Importing TensorFlow, the longest ordinary wait, takes up to 18 s.
 _COMPILING_S = 60.0  # Both compilers below take minutes; start-up on a Nano can take half of one.
@@ -23,12 +23,10 @@ _COMPILES_AFTER = (
 _EXPLAIN_A_WAIT = {"ptx-jit", "tftrt-runtime-build", "protobuf-pure-python"}
 
 
-@rule("log-messages", READING_LOGS)
+@rule("log-messages", Holds.LOG_FILE | Holds.PROGRAM)
 def known_messages(record: Record) -> Outcome:
     """The log holds no message of a known problem."""
-    log = record.details.get("log")
-    if not log:
-        return None
+    log = record.details["log"]
     messages = messages_shown(log, record.board)
     findings = findings_of(messages, log, record.board) + small_pool(log)
     if record.board.get("is_jetson") is False and any(f.id == "no-gpu-found" for f in findings):
@@ -45,12 +43,10 @@ def _without_a_gpu(findings: List[Finding]) -> List[Finding]:
     ]
 
 
-@rule("unexplained-stall", ("explain",))
+@rule("unexplained-stall", Holds.LOG_FILE)
 def long_waits(record: Record) -> Outcome:
     """The log shows no long wait, or shows its cause."""
-    log = record.details.get("log")
-    if not log:
-        return None
+    log = record.details["log"]
     compiling = [
         finding(cause_id, _stall_evidence(stall, ", which suggests this cause"), severity="warning")
         for stall in log["stalls"]
@@ -67,14 +63,14 @@ def long_waits(record: Record) -> Outcome:
     return finding("unexplained-stall", waits[0]) if waits else None
 
 
-def _slow_loads(log: Facts) -> List[str]:
+def _slow_loads(log: Log) -> List[str]:
     return [
         f"A load took {float(example['value']):.0f} s:\n{numbered(example['lines'])}"
-        for example in log["signs"].get("load-seconds/hint", {}).get("examples", [])
+        for example in examples_of(log, "load-seconds/hint")
         if float(example["value"]) >= _LONG_WAIT_S
     ]
 
 
-def _stall_evidence(stall: Facts, remark: str) -> str:
+def _stall_evidence(stall: Stall, remark: str) -> str:
     lines = numbered([stall["before"], stall["after"]])
     return f"{stall['seconds']:.0f} s passed between these lines{remark}:\n{lines}"

@@ -4,7 +4,10 @@ from typing import Dict, List
 
 from jetbench.causes import catalogue
 from jetbench.logs import read_text
-from jetbench.record import Facts, Finding, Record
+from jetbench.record import Finding, Record
+from jetbench.record.contents import Holds
+from jetbench.record.types.board import Board
+from jetbench.record.types.log import Log
 from jetbench.rules.logs.messages import findings_of, messages_shown
 from jetbench.rules.logs.pool import small_pool
 from jetbench.rules.registry import Outcome, rule
@@ -15,7 +18,7 @@ _KERAS_MISMATCHES = ("keras3-legacy-model", "model-newer-than-runtime", "custom-
 _NUMPY_CRASH = "openblas-illegal-instruction"
 
 
-@rule("failure-messages", ("doctor", "load-time", "infer", "inspect", "tune"))
+@rule("failure-messages", Holds.CHECKUP | Holds.MODEL)
 def failures_are_explained(record: Record) -> Outcome:
     """If TensorFlow failed, its output is searched for a known cause."""
     outputs = [record.stack.get("failure_output")] + [
@@ -42,7 +45,7 @@ def causes_of_failure(output: str) -> List[str]:
     return [found.id for found in _what_ended(read_text(output), {})]
 
 
-def _what_ended(log: Facts, board: Facts) -> List[Finding]:
+def _what_ended(log: Log, board: Board) -> List[Finding]:
     """Leaves out what a process survives, such as the start-up lines of a machine with no GPU."""
     messages = messages_shown(log, board)
     fatal = findings_of([message for message in messages if message.kind == "fatal"], log, board)

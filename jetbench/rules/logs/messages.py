@@ -6,7 +6,9 @@ from typing import Dict, List, Optional, Sequence, Set
 
 from jetbench.causes import catalogue, finding
 from jetbench.logs.messages import MESSAGES, Message
-from jetbench.record import SEVERITIES, Facts, Finding
+from jetbench.record import SEVERITIES, Finding
+from jetbench.record.types.board import Board
+from jetbench.record.types.log import Example, Log, Sighting
 
 _NO_GPU = "no-gpu-found"
 _NO_RUNTIME = "docker-no-nvidia-runtime"
@@ -15,13 +17,10 @@ _NUMBERS_SHOWN = 8
 _TLS_LIBRARY = re.compile(r"(?:Error|dlerror): (/.+?\.so[.\d]*): cannot allocate memory")
 
 
-def messages_shown(log: Facts, board: Facts) -> List[Message]:
+def messages_shown(log: Log, board: Board) -> List[Message]:
     """The messages in the log whose conditions hold, without the hints."""
-    seen = [
-        message
-        for message in MESSAGES
-        if log["signs"].get(message.name, {}).get("count", 0) >= message.at_least
-    ]
+    counts = {name: sighting["count"] for name, sighting in log["signs"].items()}
+    seen = [message for message in MESSAGES if counts.get(message.name, 0) >= message.at_least]
     topics = {message.topic for message in seen}
     if board.get("is_jetson") is False:
         topics.add("x86")
@@ -34,7 +33,7 @@ def messages_shown(log: Facts, board: Facts) -> List[Message]:
     ]
 
 
-def findings_of(messages: Sequence[Message], log: Facts, board: Facts) -> List[Finding]:
+def findings_of(messages: Sequence[Message], log: Log, board: Board) -> List[Finding]:
     """One finding for each cause among the messages."""
     by_cause: Dict[str, List[Message]] = {}
     for message in messages:
@@ -51,7 +50,11 @@ def findings_of(messages: Sequence[Message], log: Facts, board: Facts) -> List[F
     return findings
 
 
-def quote(sightings: Sequence[Facts]) -> str:
+def examples_of(log: Log, name: str) -> List[Example]:
+    return log["signs"][name]["examples"] if name in log["signs"] else []
+
+
+def quote(sightings: Sequence[Sighting]) -> str:
     """Where the messages are, and a few of them."""
     numbers: Set[int] = {number for seen in sightings for number in seen["numbers"]}
     shown = sorted(numbers)[:_NUMBERS_SHOWN]
@@ -71,7 +74,7 @@ def numbered(lines: Sequence[Sequence]) -> str:
     return "\n".join(f"    {number}: {texts[number]}" for number in sorted(texts)[:_EVIDENCE_LINES])
 
 
-def _cause_of(message: Message, log: Facts, board: Facts) -> str:
+def _cause_of(message: Message, log: Log, board: Board) -> str:
     """A missing driver reads the same in a container and outside one, but the cure differs."""
     if message.topic not in (_NO_GPU, _NO_RUNTIME):
         return message.topic

@@ -3,14 +3,15 @@
 from typing import List, Tuple
 
 from jetbench.causes import finding
-from jetbench.record import Facts, Finding
-from jetbench.rules.logs.messages import numbered
+from jetbench.record import Finding
+from jetbench.record.types.log import Log
+from jetbench.rules.logs.messages import examples_of, numbered
 
 _SMALL_MIB = 1000  # cuDNN's workspaces alone can take several hundred.
 _SMALL_SHARE = 0.25
 
 
-def small_pool(log: Facts) -> List[Finding]:
+def small_pool(log: Log) -> List[Finding]:
     pools = _values(log, "gpu-created/hint", 1) + _values(log, "pool-bytes/hint", 1 / 2**20)
     if not pools:
         return []
@@ -28,6 +29,6 @@ def small_pool(log: Facts) -> List[Finding]:
     ]
 
 
-def _values(log: Facts, message: str, to_mib: float) -> List[Tuple[float, list]]:
-    examples = log["signs"].get(message, {}).get("examples", [])
+def _values(log: Log, message: str, to_mib: float) -> List[Tuple[float, list]]:
+    examples = examples_of(log, message)
     return [(float(example["value"]) * to_mib, example["lines"]) for example in examples]

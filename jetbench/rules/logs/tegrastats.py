@@ -4,10 +4,11 @@ from typing import Optional
 
 from jetbench.board.sensors.thermal import STOCK_THROTTLE_C
 from jetbench.causes import finding
-from jetbench.record import Facts, Record
+from jetbench.record import Record
+from jetbench.record.contents import Holds
+from jetbench.record.types.log import LoggedFigure
 from jetbench.rules.registry import CannotCheck, Outcome, rule
 
-_EXPLAIN = ("explain",)
 # tegrastats does not name the board, but each family has a sensor that gives it away.
 _THROTTLE_C_BY_SENSOR = (
     ("bcpu", "TX2", STOCK_THROTTLE_C["tegra186"]),
@@ -22,12 +23,11 @@ _SWAPPED_MIB = 100
 _RAM_FULL_PCT = 90
 
 
-def _figure(record: Record, name: str) -> Optional[Facts]:
-    figures: Facts = record.details.get("log", {}).get("tegrastats", {}).get("figures", {})
-    return figures.get(name)
+def _figure(record: Record, name: str) -> Optional[LoggedFigure]:
+    return record.details["log"].get("tegrastats", {}).get("figures", {}).get(name)
 
 
-@rule("thermal-throttling", _EXPLAIN)
+@rule("thermal-throttling", Holds.LOG_FILE)
 def stays_cool(record: Record) -> Outcome:
     """No sensor in a tegrastats log reaches the temperature at which its board throttles."""
     heat = _figure(record, "max_temp_c")
@@ -47,7 +47,7 @@ def stays_cool(record: Record) -> Outcome:
     raise CannotCheck(f"{hottest}, and the log does not show where this board throttles")
 
 
-@rule("clocks-not-pinned", _EXPLAIN)
+@rule("clocks-not-pinned", Holds.LOG_FILE)
 def clocks_hold(record: Record) -> Outcome:
     """The CPU and GPU clocks in a tegrastats log do not move."""
     moved = []
@@ -64,7 +64,7 @@ def clocks_hold(record: Record) -> Outcome:
     return finding("clocks-not-pinned", "\n".join(moved)) if moved else None
 
 
-@rule("swap-thrash", _EXPLAIN)
+@rule("swap-thrash", Holds.LOG_FILE)
 def swap_does_not_grow(record: Record) -> Outcome:
     """Swap use in a tegrastats log does not grow while RAM is full."""
     swap, ram = _figure(record, "swap_used_mib"), _figure(record, "ram_used_pct")

@@ -5,10 +5,10 @@ from typing import Optional
 
 from jetbench.causes import finding
 from jetbench.record import Record, Result
+from jetbench.record.contents import Holds
 from jetbench.record.headlines import figure, headline, headlines
 from jetbench.rules.registry import CannotCheck, Outcome, rule
 
-_INFER = ("infer",)
 _COSTLY_PREDICT_RATIO = 2.0
 _DRIFT_PCT = 15  # Well beyond the few percent by which a busy machine wanders.
 _GROWTH_MIB = 16  # Allocators settle within a few MiB.
@@ -24,7 +24,7 @@ def predict_beside(record: Record, result: Optional[Result]) -> Optional[Result]
     return None
 
 
-@rule("predict-in-loop", _INFER)
+@rule("predict-in-loop", Holds.CALLS)
 def predict_costs_little(record: Record) -> Outcome:
     """Keras's predict() takes less than twice as long as the model itself."""
     result = headline(record)
@@ -53,7 +53,7 @@ def predict_costs_little(record: Record) -> Outcome:
     )
 
 
-@rule("input-shape-guessed", ("load-time", "tune"))
+@rule("input-shape-guessed", Holds.MODEL)
 def shapes_are_known(record: Record) -> Outcome:
     """No input size had to be guessed."""
     result = headline(record)
@@ -64,7 +64,7 @@ def shapes_are_known(record: Record) -> Outcome:
         return None
     used = ", ".join(f"{each['name']} as {each['shape']}" for each in guessed)
     options = " ".join(
-        "--shape " + shlex.quote(f"{each['name']}={','.join(map(str, each['shape']))}")
+        "--shape " + shlex.quote(f"{each['name']}={','.join(map(str, each['shape'] or []))}")
         for each in guessed
     )
     return finding(
@@ -74,7 +74,7 @@ def shapes_are_known(record: Record) -> Outcome:
     )
 
 
-@rule("latency-drift", _INFER)
+@rule("latency-drift", Holds.CALLS)
 def latency_holds(record: Record) -> Outcome:
     """In a long run, the last calls are as quick as the first."""
     for result in headlines(record):
@@ -87,7 +87,7 @@ def latency_holds(record: Record) -> Outcome:
     return None
 
 
-@rule("memory-growth", _INFER)
+@rule("memory-growth", Holds.CALLS)
 def memory_holds(record: Record) -> Outcome:
     """In a long run, memory does not keep growing."""
     for result in headlines(record):
@@ -109,13 +109,14 @@ def _least(result: Result, metric: str) -> float:
     return float(min(trial[metric] for trial in result.details["trials"]))
 
 
-@rule("frames-dropped", _INFER)
+@rule("frames-dropped", Holds.CALLS)
 def keeps_up(record: Record) -> Outcome:
     """At a fixed frame rate, nearly every frame is processed."""
     for result in headlines(record):
         dropped_pct = figure(result, "dropped_frames_pct")
         if dropped_pct >= _DROPPED_PCT:
             fps = record.details["method"]["fps"]
+            assert fps
             return finding(
                 "frames-dropped",
                 f"{dropped_pct:.0f}% of frames were dropped: one comes every {1000 / fps:.1f} ms, "
@@ -124,7 +125,7 @@ def keeps_up(record: Record) -> Outcome:
     return None
 
 
-@rule("tflite-cpu-only", (*_INFER, "inspect"))
+@rule("tflite-cpu-only", Holds.CALLS | Holds.INSPECTION)
 def runtime_can_use_the_gpu(record: Record) -> Outcome:
     """On a Jetson, the model is in a form that can use the GPU."""
     if record.details["model"]["format"] == "tflite":
@@ -132,7 +133,7 @@ def runtime_can_use_the_gpu(record: Record) -> Outcome:
     return None
 
 
-@rule("placement", _INFER)
+@rule("placement", Holds.CALLS)
 def placement_was_traced(record: Record) -> Outcome:
     """A traced run shows on which device each op ran."""
     result = headline(record)

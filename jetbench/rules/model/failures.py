@@ -6,9 +6,9 @@ from typing import List
 
 from jetbench.causes import finding
 from jetbench.record import Finding, Record, Result
+from jetbench.record.contents import Holds
 from jetbench.rules.registry import Outcome, rule
 
-_RUNNING_A_MODEL = ("load-time", "inspect", "tune")
 _CAUSE_OF_ENDING = {"oom-kill": "oom-kill", "crash": "worker-crashed", "timeout": "worker-timeout"}
 
 
@@ -16,7 +16,7 @@ def _failed(record: Record) -> List[Result]:
     return [result for result in record.results if "failure" in result.details][:1]
 
 
-@rule("worker-crashed", _RUNNING_A_MODEL)
+@rule("worker-crashed", Holds.MODEL)
 def workers_end_by_themselves(record: Record) -> Outcome:
     """No worker was killed, crashed or hung."""
     return [
@@ -26,7 +26,7 @@ def workers_end_by_themselves(record: Record) -> Outcome:
     ]
 
 
-@rule("custom-layer-missing", _RUNNING_A_MODEL)
+@rule("custom-layer-missing", Holds.MODEL)
 def keras_can_read_the_model(record: Record) -> Outcome:
     """Keras knows the model's classes, and its generation of the format."""
     return [

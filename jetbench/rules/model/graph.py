@@ -1,14 +1,15 @@
 """What a model's graph and its trace show: the ops that will hurt on a GPU."""
 
 import re
-from typing import List, Optional
+from typing import List
 
 from jetbench.causes import catalogue, finding
-from jetbench.record import Facts, Record
+from jetbench.record import Record
+from jetbench.record.contents import Holds, contents_of
 from jetbench.record.headlines import headline
+from jetbench.record.types.model import Graph, NodeGroup
 from jetbench.rules.registry import CannotCheck, Outcome, rule
 
-_WITH_A_GRAPH = ("inspect", "infer")
 # Ops whose work grows faster than their data, or that sweep a whole feature map.
 _HEAVY = re.compile(
     r".*(MatMul|Conv[23]?D?(Backprop|$)|Conv2d|Einsum|Pool|FFT|FusedBatchNorm|Dilation2D|LRN).*"
@@ -27,12 +28,13 @@ _SMALL_REGISTER_FILES = ("5.3", "6.2")
 _NAMED_NODES = 5
 
 
-def _graph(record: Record) -> Optional[Facts]:
+def _graph(record: Record) -> Graph:
+    """Empty if none was read."""
     result = headline(record)
-    return (result.details if result else record.details).get("graph")
+    return (result.details if result else record.details).get("graph", {})
 
 
-def _listed(groups: List[Facts]) -> str:
+def _listed(groups: List[NodeGroup]) -> str:
     lines = []
     for group in groups:
         more = group["count"] - _NAMED_NODES
@@ -42,16 +44,16 @@ def _listed(groups: List[Facts]) -> str:
     return "\n".join(lines)
 
 
-def _heavy(groups: List[Facts]) -> List[Facts]:
+def _heavy(groups: List[NodeGroup]) -> List[NodeGroup]:
     return [group for group in groups if _HEAVY.fullmatch(group["op"])]
 
 
-@rule("op-without-gpu-kernel", _WITH_A_GRAPH)
+@rule("op-without-gpu-kernel", Holds.CALLS | Holds.INSPECTION)
 def ops_have_gpu_kernels(record: Record) -> Outcome:
     """Each op that does real work has a GPU kernel for its data type."""
     graph = _graph(record)
-    if graph is None:
-        if record.command == "inspect":
+    if not graph:
+        if Holds.INSPECTION in contents_of(record):
             raise CannotCheck("no TensorFlow graph was read from this model")
         return None
     if "cpu_only" not in graph:
@@ -77,7 +79,7 @@ def ops_have_gpu_kernels(record: Record) -> Outcome:
     return f"all the work among {sum(graph['ops'].values())} reachable ops has a GPU kernel"
 
 
-def _mend(group: Facts) -> str:
+def _mend(group: NodeGroup) -> str:
     op, dtype = group["op"], next(iter(group["dtypes"]), "")
     if "float32" not in group["gpu_dtypes"] or dtype == "float32":
         return f"{op} has no GPU kernel to cast for. Replace it, or move it out of the model."
@@ -88,10 +90,10 @@ def _mend(group: Facts) -> str:
     return f"Cast its operands to float32{exact}:\n    x = tf.cast(x, tf.float32)"
 
 
-@rule("op-pinned-to-cpu", _WITH_A_GRAPH)
+@rule("op-pinned-to-cpu", Holds.CALLS | Holds.INSPECTION)
 def heavy_ops_are_not_pinned(record: Record) -> Outcome:
     """The model does not itself place heavy ops on the CPU."""
-    graph = _graph(record) or {}
+    graph = _graph(record)
     without_kernel = {(group["op"], *group["dtypes"]) for group in graph.get("cpu_only", [])}
     pinned = [
         group
@@ -101,17 +103,17 @@ def heavy_ops_are_not_pinned(record: Record) -> Outcome:
     return finding("op-pinned-to-cpu", f"These are pinned:\n{_listed(pinned)}") if pinned else None
 
 
-@rule("float64-compute", _WITH_A_GRAPH)
+@rule("float64-compute", Holds.CALLS | Holds.INSPECTION)
 def heavy_ops_are_not_float64(record: Record) -> Outcome:
     """No heavy op computes in float64."""
-    heavy = _heavy((_graph(record) or {}).get("float64", []))
+    heavy = _heavy(_graph(record).get("float64", []))
     return finding("float64-compute", f"These are heavy:\n{_listed(heavy)}") if heavy else None
 
 
-@rule("rnn-not-cudnn", _WITH_A_GRAPH)
+@rule("rnn-not-cudnn", Holds.CALLS | Holds.INSPECTION)
 def rnns_are_fused(record: Record) -> Outcome:
     """Each LSTM and GRU can use cuDNN."""
-    layers = (_graph(record) or {}).get("stepwise_rnns", [])[:_NAMED_NODES]
+    layers = _graph(record).get("stepwise_rnns", [])[:_NAMED_NODES]
     if not layers:
         return None
     evidence = "\n".join(f"{each['layer']} runs step by step: {each['why']}." for each in layers)
@@ -121,14 +123,12 @@ def rnns_are_fused(record: Record) -> Outcome:
     return finding("rnn-not-cudnn", evidence, fix=fix)
 
 
-@rule("nms-postprocessing", _WITH_A_GRAPH)
+@rule("nms-postprocessing", Holds.CALLS | Holds.INSPECTION)
 def postprocessing_is_light(record: Record) -> Outcome:
     """A detector's post-processing does not outweigh its network."""
     result, graph = headline(record), _graph(record)
-    suppressions = (
-        sum(n for op, n in graph["ops"].items() if "MaxSuppression" in op) if graph else 0
-    )
-    if not (graph and suppressions):
+    suppressions = sum(n for op, n in graph.get("ops", {}).items() if "MaxSuppression" in op)
+    if not suppressions:
         return None
     trace = result.details.get("trace") if result else None
     if trace:
@@ -144,30 +144,30 @@ def postprocessing_is_light(record: Record) -> Outcome:
     return finding("nms-postprocessing", f"{evidence} `jetbench infer` measures their cost.")
 
 
-@rule("tftrt-runtime-build", _WITH_A_GRAPH)
+@rule("tftrt-runtime-build", Holds.CALLS | Holds.INSPECTION)
 def engines_are_built(record: Record) -> Outcome:
     """Each TF-TRT node has its engine saved with the model."""
-    names = (_graph(record) or {}).get("unbuilt_trt_engines", [])
+    names = _graph(record).get("unbuilt_trt_engines", [])
     if not names:
         return None
     listed = "\n".join(f"    {name}" for name in names[:_NAMED_NODES])
     return finding("tftrt-runtime-build", f"{len(names)} nodes have no saved engine:\n{listed}")
 
 
-@rule("op-not-registered", ("inspect",))
+@rule("op-not-registered", Holds.INSPECTION)
 def ops_are_known(record: Record) -> Outcome:
     """This TensorFlow knows each op that the model reaches."""
-    unknown = (_graph(record) or {}).get("unknown_ops", [])
+    unknown = _graph(record).get("unknown_ops", [])
     if not unknown:
         return None
     cause = "tftrt-not-built" if all("TRT" in op for op in unknown) else "op-not-registered"
     return finding(cause, f"This TensorFlow does not know {', '.join(unknown)}.")
 
 
-@rule("launch-too-many-resources", ("inspect",))
+@rule("launch-too-many-resources", Holds.INSPECTION)
 def kernels_fit_this_gpu(record: Record) -> Outcome:
     """The model has no op that is known not to launch on this GPU."""
-    resizes = (_graph(record) or {}).get("ops", {}).get("ResizeBilinear")
+    resizes = _graph(record).get("ops", {}).get("ResizeBilinear")
     if not resizes or record.board.get("compute_capability") not in _SMALL_REGISTER_FILES:
         return None
     return finding(

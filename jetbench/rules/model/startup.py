@@ -2,17 +2,17 @@
 
 from jetbench.causes import finding
 from jetbench.record import Record
+from jetbench.record.contents import Holds
 from jetbench.record.headlines import figure, headline
 from jetbench.rules.registry import CannotCheck, Outcome, rule
 
-_LOADING = ("load-time",)
 _SLOW_LOAD_S = 2.0
 _MOSTLY = 0.6
 _SLOW_IMPORT_S = 5.0
 _STILL_COLD_PCT = 10  # Read-ahead by another program may bring a few pages back.
 
 
-@rule("protobuf-pure-python", _LOADING)
+@rule("protobuf-pure-python", Holds.STARTUP)
 def cost_of_slow_protobuf(record: Record) -> Outcome:
     """No part of the load was spent in pure-Python protobuf."""
     result = headline(record)
@@ -28,7 +28,7 @@ def cost_of_slow_protobuf(record: Record) -> Outcome:
     )
 
 
-@rule("savedmodel-python-load", _LOADING)
+@rule("savedmodel-python-load", Holds.STARTUP)
 def functions_rebuild_quickly(record: Record) -> Outcome:
     """A SavedModel's load is not mostly the rebuilding of its functions."""
     result = headline(record)
@@ -45,7 +45,7 @@ def functions_rebuild_quickly(record: Record) -> Outcome:
     )
 
 
-@rule("slow-import", _LOADING)
+@rule("slow-import", Holds.STARTUP)
 def import_is_quick(record: Record) -> Outcome:
     """Importing the runtime takes under 5 s."""
     import_s = figure(headline(record), "import_s")
@@ -55,7 +55,7 @@ def import_is_quick(record: Record) -> Outcome:
     return None
 
 
-@rule("first-inference-warmup", _LOADING)
+@rule("first-inference-warmup", Holds.STARTUP)
 def first_call_is_ordinary(record: Record) -> Outcome:
     """The first call takes at most ten times as long as the later ones."""
     result = headline(record)
@@ -72,7 +72,7 @@ def first_call_is_ordinary(record: Record) -> Outcome:
     )
 
 
-@rule("keras3-legacy-model", _LOADING)
+@rule("keras3-legacy-model", Holds.STARTUP)
 def usual_loader_works(record: Record) -> Outcome:
     """tf.saved_model.load can load the model."""
     result = headline(record)
@@ -91,7 +91,7 @@ def usual_loader_works(record: Record) -> Outcome:
     )
 
 
-@rule("model-not-evicted", _LOADING)
+@rule("model-not-evicted", Holds.STARTUP)
 def cold_load_was_cold(record: Record) -> Outcome:
     """--cold took the model out of the page cache."""
     result = headline(record)

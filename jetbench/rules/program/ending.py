@@ -4,10 +4,11 @@ import signal
 
 from jetbench.causes import finding
 from jetbench.record import Record
+from jetbench.record.contents import Holds
 from jetbench.rules.registry import Outcome, rule
 
 
-@rule("oom-kill", ("watch",))
+@rule("oom-kill", Holds.PROGRAM)
 def program_was_not_killed(record: Record) -> Outcome:
     """The program was not ended by SIGKILL."""
     if record.details["exit_status"] != 128 + signal.SIGKILL:

@@ -5,7 +5,10 @@ from typing import Any, Dict, List
 
 from jetbench.causes import finding
 from jetbench.record import Record
-from jetbench.rules.registry import MEASURING, CannotCheck, Outcome, rule
+from jetbench.record.contents import Holds
+from jetbench.record.headlines import events_of
+from jetbench.record.types.telemetry import BusyProcess
+from jetbench.rules.registry import CannotCheck, Outcome, rule
 
 _AT_THE_LIMIT_C = 1  # Throttling holds the temperature just under its trip point.
 _NEAR_THE_LIMIT_C = 5
@@ -15,16 +18,16 @@ _LEAST_THRASHING_MIB = 8
 _CROWDED_SHARE_OF_CORES = 0.5
 
 
-@rule("thermal-throttling", MEASURING)
+@rule("thermal-throttling", Holds.TELEMETRY)
 def no_throttling(record: Record) -> Outcome:
     """The board did not throttle for heat during the trials."""
-    if not _trials(record):
+    if not events_of(record):
         return None
     hottest_c = max(filter(None, (r.value("max_temp_c") for r in record.results)), default=None)
     limit_c = record.board.get("throttle_temp_c")
     heat = f"The hottest sensor reached {hottest_c:.1f} C" if hottest_c else ""
     heat += f"; throttling starts at {limit_c:g} C" if heat and limit_c else ""
-    throttled = _events(record, "throttling")
+    throttled = [trial["throttling"] for trial in events_of(record) if "throttling" in trial]
     if throttled:
         devices = ", ".join(sorted({name for event in throttled for name in event["devices"]}))
         seconds = sum(event["seconds"] for event in throttled)
@@ -40,10 +43,10 @@ def no_throttling(record: Record) -> Outcome:
     return _quiet(record, "throttling", "no clock was held down")
 
 
-@rule("over-current", MEASURING)
+@rule("over-current", Holds.TELEMETRY)
 def no_over_current(record: Record) -> Outcome:
     """The board raised no over-current alarm during the trials."""
-    alarms = _events(record, "over_current")
+    alarms = [trial["over_current"] for trial in events_of(record) if "over_current" in trial]
     if alarms:
         counts: Dict[str, int] = sum(map(Counter, alarms), Counter())
         rises = ", ".join(f"{name} by {count}" for name, count in sorted(counts.items()))
@@ -53,10 +56,10 @@ def no_over_current(record: Record) -> Outcome:
     return _quiet(record, "over_current", "no alarms")
 
 
-@rule("swap-thrash", MEASURING)
+@rule("swap-thrash", Holds.TELEMETRY)
 def no_swapping(record: Record) -> Outcome:
     """The system was not busy swapping during the trials."""
-    swaps = _events(record, "swap")
+    swaps = [trial["swap"] for trial in events_of(record) if "swap" in trial]
     heavy = [
         swap
         for swap in swaps
@@ -65,15 +68,15 @@ def no_swapping(record: Record) -> Outcome:
     ]
     if not heavy:
         return _quiet(record, "swap", "little swapping" if swaps else "no swapping")
-    moved_in, moved_out = (sum(swap[way] for swap in heavy) for way in ("in_mib", "out_mib"))
+    moved_in, moved_out = sum(s["in_mib"] for s in heavy), sum(s["out_mib"] for s in heavy)
     moved = f"{moved_out:.0f} MiB went to swap and {moved_in:.0f} MiB came back"
     return finding("swap-thrash", f"{moved} {_during(record, heavy)}.")
 
 
-@rule("busy-machine", MEASURING)
+@rule("busy-machine", Holds.TELEMETRY)
 def no_other_load(record: Record) -> Outcome:
     """No other program kept the CPU busy during the trials."""
-    crowds = _events(record, "busy_processes")
+    crowds = [trial["busy_processes"] for trial in events_of(record) if "busy_processes" in trial]
     if not crowds:
         return _quiet(record, "busy_processes", "no other program was busy")
     worst = max(crowds, key=_cpu_pct)
@@ -84,22 +87,14 @@ def no_other_load(record: Record) -> Outcome:
     return finding("busy-machine", evidence, severity="warning" if crowded else "info")
 
 
-def _trials(record: Record) -> List[Dict[str, Any]]:
-    return [trial for result in record.results for trial in result.details.get("events", [])]
-
-
-def _events(record: Record, kind: str) -> List[Any]:
-    return [trial[kind] for trial in _trials(record) if kind in trial]
-
-
 def _during(record: Record, events: List[Any]) -> str:
-    trials = len(_trials(record))
+    trials = len(events_of(record))
     return "during the run" if trials == 1 else f"in {len(events)} of {trials} trials"
 
 
 def _quiet(record: Record, kind: str, evidence: str) -> Outcome:
     """No events is a pass only where they could have been seen."""
-    if not _trials(record):
+    if not events_of(record):
         return None
     unknown = record.details["telemetry"]["unknown"]
     if kind in unknown:
@@ -107,5 +102,5 @@ def _quiet(record: Record, kind: str, evidence: str) -> Outcome:
     return evidence
 
 
-def _cpu_pct(processes: List[Dict[str, Any]]) -> float:
+def _cpu_pct(processes: List[BusyProcess]) -> float:
     return sum(process["cpu_pct"] for process in processes)

@@ -1,24 +1,19 @@
 """What befell a scheduled run itself, apart from any one model."""
 
-from typing import Any
+from typing import List, Optional
 
 from jetbench.causes import catalogue, finding
-from jetbench.record import Facts, Record
+from jetbench.record import Record
+from jetbench.record.contents import Holds
+from jetbench.record.types.history import Budget
 from jetbench.rules.registry import Outcome, rule
 
-_RUN = ("run",)
 
-
-def _noted(record: Record, name: str) -> Any:
-    return record.details.get("night", {}).get(name)
-
-
-def _if_noted(record: Record, name: str, cause_id: str) -> Outcome:
-    sentences = _noted(record, name)
+def _if_any(cause_id: str, sentences: Optional[List[str]]) -> Outcome:
     return finding(cause_id, "\n".join(sentences)) if sentences else None
 
 
-@rule("budget-broken", _RUN)
+@rule("budget-broken", Holds.SUITE)
 def budgets_met(record: Record) -> Outcome:
     """Every figure is within its budget."""
     budgets = record.details.get("budgets")
@@ -28,40 +23,40 @@ def budgets_met(record: Record) -> Outcome:
     return finding("budget-broken", "\n".join(broken)) if broken else f"{len(budgets)} met"
 
 
-def _broken(budget: Facts) -> str:
+def _broken(budget: Budget) -> str:
     value = "was not measured" if budget["value"] is None else f"is {budget['value']:.5g}"
     subject = f"{budget['model']} at batch {budget['batch']}"
     return f"{subject}: {budget['metric']} {value}, and its budget is {budget['limit']:g}."
 
 
-@rule("fell-back-to-cpu", _RUN)
+@rule("fell-back-to-cpu", Holds.SUITE)
 def gpu_kept(record: Record) -> Outcome:
     """A model whose baseline is on the GPU ran on the GPU."""
-    models = _noted(record, "fell_to_the_cpu")
+    models = record.details["night"].get("fell_to_the_cpu")
     if not models:
         return None
     return finding("fell-back-to-cpu", f"The baseline of {', '.join(models)} is on the GPU.")
 
 
-@rule("board-state-unmet", _RUN)
+@rule("board-state-unmet", Holds.SUITE)
 def board_in_required_state(record: Record) -> Outcome:
     """The power mode and the clocks are those that the config requires."""
-    return _if_noted(record, "unmet_state", "board-state-unmet")
+    return _if_any("board-state-unmet", record.details["night"].get("unmet_state"))
 
 
-@rule("runs-skipped", _RUN)
+@rule("runs-skipped", Holds.SUITE)
 def runs_get_judged(record: Record) -> Outcome:
     """Not too many runs in a row were skipped."""
-    skips = _noted(record, "skips_in_a_row")
-    if skips and skips >= _noted(record, "fail_after_skips"):
+    skips = record.details["night"].get("skips_in_a_row")
+    if skips and skips >= record.details["night"]["fail_after_skips"]:
         return finding("runs-skipped", f"Runs skipped in a row on this board: {skips}.")
     return None
 
 
-@rule("run-unfinished", _RUN)
+@rule("run-unfinished", Holds.SUITE)
 def earlier_runs_finished(record: Record) -> Outcome:
     """The runs before this one came to an end."""
-    runs = _noted(record, "unfinished")
+    runs = record.details["night"].get("unfinished")
     if not runs:
         return None
     evidence = " ".join(f"The run that began at {run['started']} left no result." for run in runs)
@@ -75,36 +70,36 @@ def earlier_runs_finished(record: Record) -> Outcome:
     )
 
 
-@rule("deadline-passed", _RUN)
+@rule("deadline-passed", Holds.SUITE)
 def finished_in_time(record: Record) -> Outcome:
     """The suite finished by its deadline."""
-    seconds = _noted(record, "deadline_s")
+    seconds = record.details["night"].get("deadline_s")
     return finding("deadline-passed", f"It was stopped after {seconds:g} s.") if seconds else None
 
 
-@rule("suite-command-failed", _RUN)
+@rule("suite-command-failed", Holds.SUITE)
 def commands_succeeded(record: Record) -> Outcome:
     """The commands before and after the run succeeded."""
-    return _if_noted(record, "failed_commands", "suite-command-failed")
+    return _if_any("suite-command-failed", record.details["night"].get("failed_commands"))
 
 
-@rule("board-not-cooled", _RUN)
+@rule("board-not-cooled", Holds.SUITE)
 def board_cooled(record: Record) -> Outcome:
     """The board cooled as far as the config asks."""
-    return _if_noted(record, "still_warm", "board-not-cooled")
+    return _if_any("board-not-cooled", record.details["night"].get("still_warm"))
 
 
-@rule("board-unnamed", _RUN)
+@rule("board-unnamed", Holds.SUITE)
 def board_has_a_name(record: Record) -> Outcome:
     """The board can be told from others."""
-    if not _noted(record, "unnamed_board"):
+    if not record.details["night"].get("unnamed_board"):
         return None
     evidence = f"It shows no serial number, and is stored as {record.details['board_id']}."
     return finding("board-unnamed", evidence)
 
 
-@rule("run-not-stored", _RUN)
+@rule("run-not-stored", Holds.SUITE)
 def run_stored(record: Record) -> Outcome:
     """The run is in the store."""
-    error = _noted(record, "not_stored")
+    error = record.details["night"].get("not_stored")
     return finding("run-not-stored", error) if error else None

@@ -2,21 +2,22 @@
 
 from jetbench.causes import finding
 from jetbench.record import Record
-from jetbench.rules.registry import CALLING, MEASURING, CannotCheck, Outcome, rule
+from jetbench.record.contents import Holds
+from jetbench.rules.registry import CannotCheck, Outcome, rule
 from jetbench.telemetry.note import telemetry_note, troubles
 
 
-@rule("telemetry-gap", MEASURING)
+@rule("telemetry-gap", Holds.TELEMETRY)
 def unbroken_telemetry(record: Record) -> Outcome:
     """Telemetry came from the intended source, without a break."""
-    facts = record.details.get("telemetry")
-    if not facts or facts["requested"] == "none":
+    facts = record.details["telemetry"]
+    if facts["requested"] == "none":
         return None
     sentences = troubles(facts)
     return finding("telemetry-gap", " ".join(sentences)) if sentences else telemetry_note(facts)
 
 
-@rule("gpu-load-misread", CALLING)
+@rule("gpu-load-misread", Holds.CALLS | Holds.PROGRAM)
 def gpu_load_was_sampled(record: Record) -> Outcome:
     """The GPU's load was sampled during the timed calls."""
     facts = record.details.get("telemetry")

@@ -4,7 +4,15 @@ import re
 
 from jetbench.causes import finding
 from jetbench.record import Record
-from jetbench.rules.registry import CALLING, DOCTOR, MEASURING, CannotCheck, Outcome, require, rule
+from jetbench.record.contents import Holds
+from jetbench.rules.registry import (
+    SLOWS_ANYTHING,
+    SLOWS_CALLS,
+    CannotCheck,
+    Outcome,
+    required,
+    rule,
+)
 from jetbench.rules.stack.context import (
     code,
     has_gpu,
@@ -22,10 +30,10 @@ def _name(record: Record) -> str:
     return f"TensorFlow {record.stack['tensorflow'].get('version', 'of unknown version')}"
 
 
-@rule("tensorflow-missing", DOCTOR)
+@rule("tensorflow-missing", Holds.CHECKUP)
 def tensorflow_is_installed(record: Record) -> Outcome:
     """The interpreter under test has TensorFlow."""
-    python = require(record.stack, "python")
+    python = required(record.stack)["python"]
     where = f"Python {python['version']} ({python['executable']})"
     if installed(record, "tensorflow"):
         return f"{_name(record)} on {where}"
@@ -41,12 +49,12 @@ def tensorflow_is_installed(record: Record) -> Outcome:
     )
 
 
-@rule("cpu-only-wheel", DOCTOR + CALLING)
+@rule("cpu-only-wheel", SLOWS_CALLS)
 def built_with_cuda(record: Record) -> Outcome:
     """TensorFlow was built with CUDA."""
     if not has_gpu(record):
         return None
-    tensorflow = require(record.stack, "tensorflow")
+    tensorflow = required(record.stack)["tensorflow"]
     if "is_cuda_build" not in tensorflow:
         raise CannotCheck("this TensorFlow has no readable build_info.py")
     if tensorflow["is_cuda_build"]:
@@ -61,10 +69,10 @@ def built_with_cuda(record: Record) -> Outcome:
     return finding("cpu-only-wheel", evidence, fix=fix, severity="warning")
 
 
-@rule("wheel-python-mismatch", DOCTOR)
+@rule("wheel-python-mismatch", Holds.CHECKUP)
 def python_fits_the_wheel(record: Record) -> Outcome:
     """This Python is the one that TensorFlow's wheel, or NVIDIA's, was made for."""
-    python = major_minor(require(record.stack, "python")["version"])
+    python = major_minor(required(record.stack)["python"]["version"])
     tensorflow = record.stack.get("tensorflow", {})
     tags = " ".join(tensorflow.get("wheel_tags", []))
     made_for = sorted({f"3.{minor}" for minor in re.findall(r"\bcp3(\d+)-cp", tags)})
@@ -93,7 +101,7 @@ def python_fits_the_wheel(record: Record) -> Outcome:
     )
 
 
-@rule("ptx-jit", DOCTOR + MEASURING)
+@rule("ptx-jit", SLOWS_ANYTHING)
 def has_code_for_this_gpu(record: Record) -> Outcome:
     """TensorFlow holds machine code for this GPU's compute capability."""
     if not uses_cuda(record):
@@ -130,6 +138,6 @@ def _compute_capability(record: Record) -> str:
     gpus = record.stack.get("gpus")
     known = gpus and gpus[0]["compute_capability"]
     if known or is_jetson(record):
-        return str(known or require(record.board, "compute_capability"))
-    require(record.stack, "gpus")
+        return str(known or required(record.board)["compute_capability"])
+    required(record.stack)["gpus"]
     raise CannotCheck("TensorFlow names no GPU's compute capability")

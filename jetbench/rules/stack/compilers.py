@@ -1,14 +1,16 @@
 """TensorRT and XLA's tools. Plain models run without them, so their absence is no alarm."""
 
 from jetbench.causes import finding
+from jetbench.compat import Literal
 from jetbench.record import Record
-from jetbench.rules.registry import DOCTOR, CannotCheck, Outcome, require, rule
+from jetbench.record.contents import Holds
+from jetbench.rules.registry import CannotCheck, Outcome, required, rule
 from jetbench.rules.stack.context import code, is_jetson, uses_cuda, version_of
 from jetbench.rules.stack.wheels import install_advice, library_serves
 from jetbench.stack.versions import numbers
 
 
-@rule("tftrt-not-built", DOCTOR)
+@rule("tftrt-not-built", Holds.CHECKUP)
 def built_with_tensorrt(record: Record) -> Outcome:
     """TensorFlow was built with TF-TRT."""
     if not uses_cuda(record):
@@ -17,7 +19,7 @@ def built_with_tensorrt(record: Record) -> Outcome:
     if tensorflow.get("is_tensorrt_build") or "tensorrt_version" in tensorflow:
         return "TensorFlow was built with TensorRT"
     if "is_tensorrt_build" not in tensorflow:
-        require(record.stack, "import_s")  # Old releases tell only once they are imported.
+        required(record.stack)["import_s"]  # Old releases tell only once they are imported.
     return finding(
         "tftrt-not-built",
         "This TensorFlow was built without TensorRT. That matters only if you want TF-TRT.",
@@ -25,7 +27,7 @@ def built_with_tensorrt(record: Record) -> Outcome:
     )
 
 
-@rule("tensorrt-version-mismatch", DOCTOR)
+@rule("tensorrt-version-mismatch", Holds.CHECKUP)
 def tensorrt_fits_the_build(record: Record) -> Outcome:
     """TensorRT is the version that TensorFlow was built for."""
     if not uses_cuda(record) or record.stack["tensorflow"].get("is_tensorrt_build") is False:
@@ -45,13 +47,13 @@ def tensorrt_fits_the_build(record: Record) -> Outcome:
     )
 
 
-@rule("ptxas-missing", DOCTOR)
+@rule("ptxas-missing", Holds.CHECKUP)
 def ptxas_is_present(record: Record) -> Outcome:
     """TensorFlow can find CUDA's assembler, ptxas."""
     return _compiler_part(record, "ptxas", "XLA needs it; without XLA it only costs a log line.")
 
 
-@rule("libdevice-missing", DOCTOR)
+@rule("libdevice-missing", Holds.CHECKUP)
 def libdevice_is_present(record: Record) -> Outcome:
     """XLA can find CUDA's libdevice."""
     return _compiler_part(
@@ -59,7 +61,7 @@ def libdevice_is_present(record: Record) -> Outcome:
     )
 
 
-def _compiler_part(record: Record, part: str, effect: str) -> Outcome:
+def _compiler_part(record: Record, part: Literal["ptxas", "libdevice"], effect: str) -> Outcome:
     if not uses_cuda(record):
         return None
     loader = record.stack["loader"]

@@ -3,9 +3,13 @@
 import shlex
 from typing import List, Optional, Tuple
 
-from jetbench.record import Facts, Record
-from jetbench.rules.registry import CannotCheck, require
+from jetbench.compat import Literal
+from jetbench.record import Record
+from jetbench.record.types.stack import LibraryName, PackageName
+from jetbench.rules.registry import CannotCheck, required
 from jetbench.stack.versions import numbers
+
+_Versioned = Literal[PackageName, LibraryName, "python"]
 
 
 def is_jetson(record: Record) -> bool:
@@ -23,40 +27,41 @@ def uses_cuda(record: Record) -> bool:
     return has_gpu(record) and bool(record.stack.get("tensorflow", {}).get("is_cuda_build"))
 
 
-def version_of(record: Record, package: str) -> str:
-    version = require(record.stack, package).get("version")
+def version_of(record: Record, package: _Versioned) -> str:
+    version = required(record.stack)[package].get("version")
     if not numbers(version):
         raise CannotCheck(f"the installed {package} does not say which version it is")
     return str(version)
 
 
-def release_of(record: Record, package: str) -> Tuple[int, ...]:
+def release_of(record: Record, package: _Versioned) -> Tuple[int, ...]:
     return numbers(version_of(record, package))
 
 
-def installed(record: Record, *packages: str) -> bool:
+def installed(record: Record, *packages: PackageName) -> bool:
     return all(package in record.stack for package in packages)
 
 
 def declared_range(record: Record, package: str) -> Optional[str]:
     """What TensorFlow's metadata asks of a package; None if it does not need it."""
-    requires: Facts = record.stack.get("tensorflow", {}).get("requires", {})
-    return requires.get(package)
+    return record.stack.get("tensorflow", {}).get("requires", {}).get(package)
 
 
 def variable(record: Record, name: str) -> Optional[str]:
-    environment: Facts = record.stack.get("environment", {})
-    return environment.get(name)
+    return record.stack.get("environment", {}).get(name)
 
 
 def code(*commands: str) -> str:
     return "\n".join("    " + command for command in commands)
 
 
-def python_command(record: Record, changing: str = "") -> str:
+def python_command(record: Record, changing: Optional[PackageName] = None) -> str:
     """The interpreter under test, under sudo if the package to be changed is not the user's."""
     python = shlex.quote(record.stack["python"]["executable"])
-    return python if record.stack.get(changing, {}).get("writable", True) else f"sudo -H {python}"
+    is_theirs = (
+        changing and changing in record.stack and record.stack[changing].get("writable") is False
+    )
+    return f"sudo -H {python}" if is_theirs else python
 
 
 def pip_setup(record: Record) -> List[str]:
@@ -83,6 +88,6 @@ def has_old_pip(record: Record) -> bool:
     return () < numbers(record.stack.get("pip", {}).get("version")) < (19, 3)
 
 
-def pip_install(record: Record, package: str, specifier: str, *options: str) -> str:
+def pip_install(record: Record, package: PackageName, specifier: str, *options: str) -> str:
     words = " ".join([*options, shlex.quote(package + specifier)])
     return code(*pip_setup(record), f"{python_command(record, package)} -m pip install {words}")

@@ -4,7 +4,8 @@ from typing import Optional
 
 from jetbench.causes import finding
 from jetbench.record import Finding, Record
-from jetbench.rules.registry import CALLING, DOCTOR, CannotCheck, Outcome, require, rule
+from jetbench.record.types.stack import LibraryName
+from jetbench.rules.registry import SLOWS_CALLS, CannotCheck, Outcome, required, rule
 from jetbench.rules.stack.context import (
     code,
     has_gpu,
@@ -21,14 +22,14 @@ from jetbench.stack.versions import numbers
 _FIRST_WITH_CUDA_EXTRA = (2, 14)
 
 
-def _installed(record: Record, library: str) -> str:
+def _installed(record: Record, library: LibraryName) -> str:
     return "{version} ({source})".format(**record.stack[library])
 
 
-@rule("wheel-jetpack-mismatch", DOCTOR + CALLING)
+@rule("wheel-jetpack-mismatch", SLOWS_CALLS)
 def built_for_this_jetpack(record: Record) -> Outcome:
     """TensorFlow was built for this JetPack's CUDA and cuDNN."""
-    if not is_jetson(record) or not require(record.stack, "tensorflow").get("is_cuda_build"):
+    if not is_jetson(record) or not required(record.stack)["tensorflow"].get("is_cuda_build"):
         return None
     tensorflow = record.stack["tensorflow"]
     cuda, cudnn = tensorflow.get("cuda_version"), tensorflow.get("cudnn_version")
@@ -45,7 +46,7 @@ def built_for_this_jetpack(record: Record) -> Outcome:
     return f"TensorFlow was built for CUDA {cuda}, and the board has {version_of(record, 'cuda')}"
 
 
-@rule("cudnn-version-mismatch", DOCTOR + CALLING)
+@rule("cudnn-version-mismatch", SLOWS_CALLS)
 def cudnn_is_new_enough(record: Record) -> Outcome:
     """cuDNN has the major version that TensorFlow was built with, and no older minor."""
     if not uses_cuda(record):
@@ -65,10 +66,10 @@ def cudnn_is_new_enough(record: Record) -> Outcome:
     )
 
 
-@rule("cuda-libs-missing", DOCTOR + CALLING)
+@rule("cuda-libs-missing", SLOWS_CALLS)
 def cuda_libraries_are_present(record: Record) -> Outcome:
     """Every CUDA library that TensorFlow loads is where the loader looks."""
-    if not has_gpu(record) or not require(record.stack, "tensorflow").get("is_cuda_build"):
+    if not has_gpu(record) or not required(record.stack)["tensorflow"].get("is_cuda_build"):
         return None
     if record.stack.get("gpus") and record.stack["live"]:
         return "TensorFlow loaded its CUDA libraries"

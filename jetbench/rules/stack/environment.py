@@ -4,7 +4,8 @@ from typing import Callable, NamedTuple, Optional
 
 from jetbench.causes import finding
 from jetbench.record import Record
-from jetbench.rules.registry import DOCTOR, MEASURING, Outcome, require, rule
+from jetbench.record.contents import Holds, contents_of
+from jetbench.rules.registry import SLOWS_ANYTHING, Outcome, required, rule
 from jetbench.rules.stack.context import code, has_gpu
 from jetbench.stack.versions import numbers
 
@@ -55,12 +56,12 @@ _SWITCHES = (
 )
 
 
-@rule("slow-environment", DOCTOR + MEASURING)
+@rule("slow-environment", SLOWS_ANYTHING)
 def no_variable_costs_time(record: Record) -> Outcome:
     """No environment variable slows TensorFlow down or hides its warnings."""
-    environment = require(record.stack, "environment")
+    environment = required(record.stack)["environment"]
     switches = list(_SWITCHES)
-    if record.command in DOCTOR and has_gpu(record):
+    if Holds.CHECKUP in contents_of(record) and has_gpu(record):
         hides = "the warnings that say why a GPU is skipped are hidden"
         switches.append(_Switch("TF_CPP_MIN_LOG_LEVEL", _between(2), "info", hides))
     found = [one for one in switches if one.costs(environment.get(one.name, "").strip())]

@@ -2,7 +2,8 @@
 
 from jetbench.causes import finding
 from jetbench.record import Record
-from jetbench.rules.registry import CALLING, DOCTOR, Outcome, rule
+from jetbench.record.contents import Holds
+from jetbench.rules.registry import SLOWS_CALLS, Outcome, rule
 from jetbench.rules.stack.context import (
     has_gpu,
     is_jetson,
@@ -11,7 +12,7 @@ from jetbench.rules.stack.context import (
 )
 
 
-@rule("gpu-hidden", DOCTOR + CALLING)
+@rule("gpu-hidden", SLOWS_CALLS)
 def gpu_is_visible(record: Record) -> Outcome:
     """CUDA_VISIBLE_DEVICES does not hide the GPU."""
     value = variable(record, "CUDA_VISIBLE_DEVICES")
@@ -27,7 +28,7 @@ def gpu_is_visible(record: Record) -> Outcome:
     return finding("gpu-hidden", f"{evidence} This machine has none anyway.", severity="info")
 
 
-@rule("gpu-memory-grab", DOCTOR)
+@rule("gpu-memory-grab", Holds.CHECKUP)
 def memory_growth_is_on(record: Record) -> Outcome:
     """TensorFlow takes the board's shared memory only as it needs it."""
     if not (is_jetson(record) and uses_cuda(record)):

@@ -6,7 +6,8 @@ import shlex
 
 from jetbench.causes import finding
 from jetbench.record import Record
-from jetbench.rules.registry import DOCTOR, Outcome, require, rule
+from jetbench.record.contents import Holds
+from jetbench.rules.registry import SLOWS_ANYTHING, Outcome, required, rule
 from jetbench.rules.stack.context import (
     code,
     installed,
@@ -20,7 +21,7 @@ _SLOW_IMPORT_S = 5  # The least that Jetson users report as a problem.
 _STATIC_TLS = re.compile(r"(/[^:\n]+): cannot allocate memory in static TLS block")
 
 
-@rule("openblas-illegal-instruction", DOCTOR)
+@rule("openblas-illegal-instruction", Holds.CHECKUP)
 def numpy_does_not_crash(record: Record) -> Outcome:
     """Importing numpy does not end in an illegal instruction."""
     numpy, failure = record.stack.get("numpy", {}), record.stack.get("failure", {})
@@ -38,7 +39,7 @@ def numpy_does_not_crash(record: Record) -> Outcome:
     return f"numpy {numpy['version']} imports" if on_arm and numpy.get("imports") else None
 
 
-@rule("static-tls", DOCTOR)
+@rule("static-tls", Holds.CHECKUP)
 def late_libraries_load(record: Record) -> Outcome:
     """OpenCV and scikit-learn, if installed, can still be imported after TensorFlow."""
     late = record.stack.get("late_imports", {})
@@ -59,7 +60,7 @@ def late_libraries_load(record: Record) -> Outcome:
     )
 
 
-@rule("no-bytecode-cache", (*DOCTOR, "load-time", "watch"))
+@rule("no-bytecode-cache", SLOWS_ANYTHING)
 def bytecode_is_cached(record: Record) -> Outcome:
     """TensorFlow's Python files are compiled, or Python can cache them."""
     if not installed(record, "tensorflow"):
@@ -83,11 +84,11 @@ def bytecode_is_cached(record: Record) -> Outcome:
     )
 
 
-@rule("slow-import", DOCTOR)
+@rule("slow-import", Holds.CHECKUP)
 def import_is_quick(record: Record) -> Outcome:
     """Importing TensorFlow takes less than five seconds."""
     if not installed(record, "tensorflow"):
         return None
-    seconds = require(record.stack, "import_s")
+    seconds = required(record.stack)["import_s"]
     evidence = f"import tensorflow took {seconds:.1f} s"
     return evidence if seconds < _SLOW_IMPORT_S else finding("slow-import", evidence + ", once.")

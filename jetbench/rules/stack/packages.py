@@ -1,10 +1,13 @@
 """numpy, h5py and Keras against what TensorFlow needs."""
 
-from typing import List, Optional
+from typing import List, Optional, Sequence
 
 from jetbench.causes import finding
+from jetbench.compat import Literal
 from jetbench.record import Finding, Record
-from jetbench.rules.registry import DOCTOR, Outcome, rule
+from jetbench.record.contents import Holds
+from jetbench.record.types.stack import PackageName
+from jetbench.rules.registry import Outcome, rule
 from jetbench.rules.stack.context import (
     declared_range,
     installed,
@@ -20,7 +23,9 @@ _FIRST_WITH_SEPARATE_KERAS = (2, 6)
 _FIRST_WITH_KERAS_3 = (2, 16)
 
 
-def _has_fault(record: Record, fact: str, last_affected: str) -> bool:
+def _has_fault(
+    record: Record, fact: Literal["uses_numpy_aliases", "needs_h5py_2"], last_affected: str
+) -> bool:
     """As the source shows, or by version where the source was not there to read."""
     by_version = satisfies(major_minor(version_of(record, "tensorflow")), "<=" + last_affected)
     return bool(record.stack["tensorflow"].get(fact, by_version))
@@ -44,7 +49,7 @@ def _install_numpy(record: Record) -> str:
     )
 
 
-@rule("numpy2-abi", DOCTOR)
+@rule("numpy2-abi", Holds.CHECKUP)
 def numpy_abi_fits(record: Record) -> Outcome:
     """numpy 2 is not installed under a TensorFlow built for numpy 1."""
     if not installed(record, "tensorflow", "numpy"):
@@ -56,7 +61,7 @@ def numpy_abi_fits(record: Record) -> Outcome:
     return finding("numpy2-abi", evidence, fix=_install_numpy(record))
 
 
-@rule("numpy-alias-removed", DOCTOR)
+@rule("numpy-alias-removed", Holds.CHECKUP)
 def numpy_has_the_aliases(record: Record) -> Outcome:
     """numpy still has np.object and np.bool, if TensorFlow uses them."""
     if not installed(record, "tensorflow", "numpy") or not _uses_numpy_aliases(record):
@@ -68,7 +73,7 @@ def numpy_has_the_aliases(record: Record) -> Outcome:
     return finding("numpy-alias-removed", evidence, fix=_install_numpy(record))
 
 
-@rule("h5py3-decode", DOCTOR)
+@rule("h5py3-decode", Holds.CHECKUP)
 def h5py_fits_old_keras(record: Record) -> Outcome:
     """h5py 3 is not installed under a Keras that needs h5py 2."""
     if not installed(record, "tensorflow", "h5py") or not _has_fault(record, "needs_h5py_2", "2.4"):
@@ -84,7 +89,7 @@ def h5py_fits_old_keras(record: Record) -> Outcome:
     )
 
 
-@rule("keras-tf-mismatch", DOCTOR)
+@rule("keras-tf-mismatch", Holds.CHECKUP)
 def keras_fits(record: Record) -> Outcome:
     """The Keras package is the one that goes with this TensorFlow."""
     if not installed(record, "tensorflow"):
@@ -92,7 +97,8 @@ def keras_fits(record: Record) -> Outcome:
     release, tensorflow = release_of(record, "tensorflow"), version_of(record, "tensorflow")
     if release < _FIRST_WITH_SEPARATE_KERAS:
         return None
-    package, wanted, why = "keras", f"=={major_minor(tensorflow)}.*", ""
+    package: PackageName = "keras"
+    wanted, why = f"=={major_minor(tensorflow)}.*", ""
     if release >= _FIRST_WITH_KERAS_3:
         if variable(record, "TF_USE_LEGACY_KERAS") in ("1", "true", "True"):
             package, why = "tf_keras", ", since TF_USE_LEGACY_KERAS is set"
@@ -113,10 +119,11 @@ def keras_fits(record: Record) -> Outcome:
     )
 
 
-@rule("requirement-unmet", DOCTOR)
+@rule("requirement-unmet", Holds.CHECKUP)
 def declared_requirements_hold(record: Record) -> Outcome:
     """numpy, h5py and protobuf are installed, the first two within TensorFlow's ranges."""
-    names = [n for n in ("numpy", "h5py", "protobuf") if declared_range(record, n) is not None]
+    needed: Sequence[PackageName] = ("numpy", "h5py", "protobuf")
+    names = [n for n in needed if declared_range(record, n) is not None]
     if not names:
         return None
     unmet: List[Finding] = list(filter(None, (_unmet(record, name) for name in names)))
@@ -126,7 +133,7 @@ def declared_requirements_hold(record: Record) -> Outcome:
     return [found._replace(fix=fixes) for found in unmet]
 
 
-def _unmet(record: Record, name: str) -> Optional[Finding]:
+def _unmet(record: Record, name: PackageName) -> Optional[Finding]:
     wanted = declared_range(record, name) or ""
     if not installed(record, name):
         if record.stack.get("failure", {}).get("stage") == name:

@@ -2,7 +2,8 @@
 
 from jetbench.causes import finding
 from jetbench.record import Record
-from jetbench.rules.registry import DOCTOR, CannotCheck, Outcome, require, rule
+from jetbench.record.contents import Holds
+from jetbench.rules.registry import SLOWS_ANYTHING, CannotCheck, Outcome, required, rule
 from jetbench.rules.stack.context import (
     code,
     declared_range,
@@ -26,10 +27,10 @@ _UNSET = "Remove the variable, also from any Dockerfile or shell profile that se
 _FIRST_WITH_BUILDER = (3, 20)
 
 
-@rule("protobuf-pure-python", (*DOCTOR, "load-time", "watch"))
+@rule("protobuf-pure-python", SLOWS_ANYTHING)
 def protobuf_is_native(record: Record) -> Outcome:
     """protobuf uses its C++ or upb backend."""
-    protobuf = require(record.stack, "protobuf")
+    protobuf = required(record.stack)["protobuf"]
     name = f"protobuf {protobuf['version']}"
     if "error" in protobuf:
         raise CannotCheck(f"{name} cannot be imported: {protobuf['error']}")
@@ -53,7 +54,7 @@ def protobuf_is_native(record: Record) -> Outcome:
     return finding("protobuf-pure-python", evidence, fix="\n".join(steps))
 
 
-@rule("protobuf-forced-cpp", DOCTOR)
+@rule("protobuf-forced-cpp", Holds.CHECKUP)
 def selected_backend_exists(record: Record) -> Outcome:
     """The environment does not select a protobuf backend that is missing."""
     selected = variable(record, _SELECTOR)
@@ -75,7 +76,7 @@ def _rejects_old_modules(record: Record) -> bool:
     return needs_protobuf_3(record) and release_of(record, "protobuf") >= FIRST_WITH_UPB
 
 
-@rule("protobuf-too-new", DOCTOR)
+@rule("protobuf-too-new", Holds.CHECKUP)
 def protobuf_is_not_too_new(record: Record) -> Outcome:
     """protobuf is no newer than TensorFlow can use."""
     if not installed(record, "tensorflow", "protobuf"):
@@ -96,7 +97,7 @@ def protobuf_is_not_too_new(record: Record) -> Outcome:
     return f"protobuf {version} is not too new for {tensorflow}"
 
 
-@rule("protobuf-too-old", DOCTOR)
+@rule("protobuf-too-old", Holds.CHECKUP)
 def protobuf_is_not_too_old(record: Record) -> Outcome:
     """protobuf is at least the version that TensorFlow asks for."""
     wanted = declared_range(record, "protobuf")

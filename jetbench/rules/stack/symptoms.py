@@ -2,13 +2,14 @@
 
 from jetbench.causes import finding
 from jetbench.record import Finding, Record
-from jetbench.rules.registry import DOCTOR, CannotCheck, Outcome, require, rule
+from jetbench.record.contents import Holds
+from jetbench.rules.registry import CannotCheck, Outcome, required, rule
 from jetbench.rules.stack.context import code, has_gpu, installed, is_jetson, python_command
 
 _LIST_DEVICES = "from tensorflow.python.client import device_lib as d; d.list_local_devices()"
 
 
-@rule("import-failed", DOCTOR)
+@rule("import-failed", Holds.CHECKUP)
 def tensorflow_imports(record: Record) -> Outcome:
     """TensorFlow imports without an error or a crash."""
     failure = record.stack.get("failure")
@@ -28,11 +29,11 @@ def tensorflow_imports(record: Record) -> Outcome:
     error = record.stack.get("protobuf", {}).get("error")
     if error and "import_s" not in record.stack:
         return finding("import-failed", f"It needs protobuf, which fails with {error}")
-    require(record.stack, "import_s")
+    required(record.stack)["import_s"]
     return "TensorFlow imports"
 
 
-@rule("gpu-not-working", DOCTOR)
+@rule("gpu-not-working", Holds.CHECKUP)
 def convolution_runs_on_the_gpu(record: Record) -> Outcome:
     """A convolution runs on the GPU, with soft placement off, and gives the right result."""
     stack = record.stack
@@ -48,7 +49,7 @@ def convolution_runs_on_the_gpu(record: Record) -> Outcome:
         return _broken(record, evidence)._replace(
             severity="error" if is_jetson(record) else "warning"
         )
-    correct = require(stack, "convolution")["correct"]
+    correct = required(stack)["convolution"]["correct"]
     gpu = stack["gpus"][0]["name"] or "the GPU"
     if not correct:
         return _broken(record, f"A convolution on {gpu} gave a result that differs from numpy's.")

@@ -4,7 +4,7 @@ import abc
 from typing import List, Tuple
 
 from jetbench.board.root import Root
-from jetbench.record import Facts
+from jetbench.record.types.telemetry import UsedSource
 from jetbench.telemetry.sample import Sample
 
 Reading = Tuple[float, Sample]  # The time is on the `time.monotonic` clock.
@@ -25,7 +25,7 @@ class Source(abc.ABC):
     def __init__(self, root: Root, python: str) -> None:
         self.root = root
         self.python = python
-        self.facts: Facts = {}  # What the record should say about it, such as a version.
+        self.facts: UsedSource = {}  # What the record should say about it, such as a version.
 
     @abc.abstractmethod
     def start(self) -> List[Reading]:

@@ -14,12 +14,10 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
     channel.report(own=own, gpu=gpu_identity())
     sys.path += arguments["folders"]
     # One at a time, so that a package that crashes on import leaves the others' answers.
-    for name, ask in (
-        ("onnxruntime", lambda module: module.get_available_providers()),
-        ("tensorrt", lambda module: module.__version__),
-    ):
+    for name, attribute in arguments["questions"].items():
         if importlib.util.find_spec(name):
             try:
-                channel.report(**{name: ask(importlib.import_module(name))})
+                answer = getattr(importlib.import_module(name), attribute)
+                channel.report(**{name: answer() if callable(answer) else answer})
             except Exception as error:
                 channel.report(**{f"{name}_error": f"{type(error).__name__}: {error}"})

@@ -15,7 +15,7 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
     request = arguments["model"]
     if request["runtime"] in ("tf_signature", "tf_session"):
         with channel.phase("import"):
-            import_runtime(request["runtime"])
+            import_runtime(request["runtime"], request["if_missing"])
             import_user_modules(request["imports"])
         with explained_load_failures(request, channel), channel.phase("parse"):
             _inspect_saved_model(request, channel)

@@ -22,9 +22,9 @@ _CHECKED_SAMPLES = 16
 
 def run(arguments: Dict[str, Any], channel: Channel) -> None:
     model = load_model(arguments["model"], channel, ProtobufTime())
-    gate = arguments["gate"]
-    if gate["comparison"]:
-        users_comparison(gate["comparison"])
+    limits = arguments["accuracy"]
+    if limits["comparison"]:
+        users_comparison(limits["comparison"])
     cycle, facts = build_feeds(model.inputs, arguments["inputs"])
     step = -(-len(cycle) // _CHECKED_SAMPLES)
     feeds = cycle[::step]
@@ -36,7 +36,7 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
         outputs = [_dense(model(feed)) for feed in feeds]
     for name, samples in (("inputs", feeds), ("expected", outputs), ("calibration", calibration)):
         save_samples(os.path.join(arguments["folder"], f"{name}.npz"), samples)
-    itself = compare(outputs, outputs, gate["tolerance"], gate["score_threshold"])
+    itself = compare(outputs, outputs, limits["tolerance"], limits["score_threshold"])
     channel.report(
         reference={
             **facts,

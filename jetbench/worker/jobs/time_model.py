@@ -34,10 +34,10 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
             with channel.phase("calls"):
                 calls = time_calls(model, cycle, arguments["calls"])
             channel.report(calls=calls, peak_rss_mib=peak_rss_mib())
-    if arguments.get("gate"):
+    if arguments.get("accuracy"):
         with channel.phase("accuracy"):
-            gate = importlib.import_module("..accuracy_check", __package__)
-            channel.report(accuracy=gate.check_accuracy(model, arguments["gate"]))
+            check = importlib.import_module("..accuracy_check", __package__)
+            channel.report(accuracy=check.check_accuracy(model, arguments["accuracy"]))
     if arguments["calls"] and arguments["other_styles"] and hasattr(model, "other_call_styles"):
         _time_styles(model.other_call_styles(), cycle, arguments["other_styles"], channel)
 

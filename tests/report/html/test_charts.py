@@ -62,8 +62,7 @@ def test_the_sensors_share_one_time_axis_on_which_phases_and_throttling_lie(page
     calls = {span(rect) for panel in panels for rect in shapes(panel, "rect", "band main")}
     throttled = {span(rect) for panel in panels for rect in shapes(panel, "rect", "bin error")}
     assert len(calls) == 1 and throttled == calls
-    left = float(re.search(r"translate\((\d+)", panels[2].find(".//g/g").get("transform")).group(1))
-    ticks = (left + tick(panels[2], "10 s"), left + tick(panels[2], "20 s"))
+    ticks = (tick(panels[2], "10 s"), tick(panels[2], "20 s"))
     assert calls.pop() == pytest.approx(ticks, abs=0.3)
     assert "throttled for 3.50 s" in page.text
 

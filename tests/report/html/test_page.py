@@ -106,9 +106,9 @@ def test_an_odd_detail_costs_only_its_chart():
     assert page.panel("Latency over time") is not None
 
 
-def test_a_record_without_what_its_command_needs_is_refused_by_number():
-    with pytest.raises(InputError, match=r"Record 2 \(inspect.*'model'"):
-        render_html([infer_record(), Record("inspect")])
+def test_a_record_with_half_a_section_is_refused_by_number():
+    with pytest.raises(InputError, match=r"Record 2 \(inspect.*'format'"):
+        render_html([infer_record(), Record("inspect", details={"model": {}})])
 
 
 def test_an_odd_record_is_refused_among_others_too():

@@ -3,24 +3,18 @@
 import itertools
 from typing import List, Sequence
 
-from jetbench.record import Facts, Record, Result
+from jetbench.record import Record, Result
 from jetbench.record.headlines import OTHER_CALL_STYLES
-from jetbench.report.figures import quantity
+from jetbench.record.metrics import Use, kind_of, names_for
+from jetbench.record.types.result import Moment
+from jetbench.record.units import quantity
 from jetbench.report.html.axes import duration_axis, value_axis
 from jetbench.report.html.charts.merging import MOST_POINTS, XY, merged, merging_note
-from jetbench.report.html.charts.titles import axis_title, charted
+from jetbench.report.html.charts.titles import charted
 from jetbench.report.html.parts import Axis, Band, Figure, Plot, Point, Series
 from jetbench.telemetry.series import GAP_S
 
-_METRICS = (
-    "gpu_load_pct",
-    "cpu_load_pct",
-    "gpu_clock_mhz",
-    "cpu_clock_mhz",
-    "power_mw",
-    "max_temp_c",
-    "ram_used_mib",
-)
+_METRICS = names_for(Use.BOARD)
 _PHASE_TONES = {
     "import": "muted",
     "device": "second",
@@ -70,7 +64,7 @@ def _figure(result: Result, which: str) -> Figure:
     return Figure(_stacked(panels, which), caption + merging_note(len(timeline)), legend)
 
 
-def _throttled_stretches(timeline: Sequence[Facts]) -> List[XY]:
+def _throttled_stretches(timeline: Sequence[Moment]) -> List[XY]:
     """A row stands for the time around its `t_s`, so the first tells half a row's width."""
     half = timeline[0]["t_s"]
     runs = itertools.groupby(timeline, lambda row: row.get("throttled"))
@@ -78,13 +72,15 @@ def _throttled_stretches(timeline: Sequence[Facts]) -> List[XY]:
     return [(times[0] - half, times[-1] + half) for times in stretches[:MOST_POINTS]]
 
 
-def _plot(name: str, timeline: Sequence[Facts], x: Axis, bands: Sequence[Band]) -> Plot:
+def _plot(name: str, timeline: Sequence[Moment], x: Axis, bands: Sequence[Band]) -> Plot:
     points = merged([(row["t_s"], row[name]) for row in timeline if name in row])
     values = [value for _, value in points] + [100] * name.endswith("_pct")
     y = value_axis(values, from_zero=name != "max_temp_c", steps=3)
     line = _broken_at_gaps(points, timeline)
     dotted = len(line) > len(points) or len(points) == 1  # A lone sample makes no line.
-    return Plot(axis_title(name), x, y, [Series(line, dotted=dotted)], bands, height=_HEIGHT)
+    return Plot(
+        kind_of(name).heading_with_unit, x, y, [Series(line, dotted=dotted)], bands, height=_HEIGHT
+    )
 
 
 def _stacked(plots: List[Plot], which: str) -> List[Plot]:
@@ -95,7 +91,7 @@ def _stacked(plots: List[Plot], which: str) -> List[Plot]:
     return plots
 
 
-def _broken_at_gaps(points: Sequence[XY], timeline: Sequence[Facts]) -> List[Point]:
+def _broken_at_gaps(points: Sequence[XY], timeline: Sequence[Moment]) -> List[Point]:
     """A line across a time without samples would show values that nobody measured."""
     steps = sorted(b["t_s"] - a["t_s"] for a, b in zip(timeline, timeline[1:]))
     stretch = 1 if len(timeline) <= MOST_POINTS else 4 * len(timeline) / MOST_POINTS + 2

@@ -2,18 +2,20 @@
 
 from typing import Dict, List
 
-from jetbench.record import Facts, Metric, Record
+from jetbench.record import Metric, Record
+from jetbench.record.metrics import kind_of
+from jetbench.record.types.history import FleetRow
 from jetbench.report.html.charts.metric_bars import metric_bar
-from jetbench.report.html.charts.titles import KEY_METRICS, metric_title
+from jetbench.report.html.charts.titles import KEY_METRICS
 from jetbench.report.html.parts import Bars, Figure
 from jetbench.report.sections.run import series_text
 
 
 def fleet(record: Record) -> List[Figure]:
     """Odd boards come first, so that a large fleet's page is sure to have room for them."""
-    rows_by_title: Dict[str, List[Facts]] = {}
+    rows_by_title: Dict[str, List[FleetRow]] = {}
     for row in sorted(record.details.get("fleet", ()), key=lambda r: (not r["odd"], -r["value"])):
-        title = f"{metric_title(row['metric'])}: {series_text(row)}, {row['board_kind']}"
+        title = f"{kind_of(row['metric']).heading}: {series_text(row)}, {row['board_kind']}"
         rows_by_title.setdefault(title, []).append(row)
     return [
         _figure(title, rows)
@@ -22,7 +24,7 @@ def fleet(record: Record) -> List[Figure]:
     ]
 
 
-def _figure(title: str, rows: List[Facts]) -> Figure:
+def _figure(title: str, rows: List[FleetRow]) -> Figure:
     bars = [
         metric_bar(r["board_id"], r["metric"], Metric(r["value"]), "error" if r["odd"] else "main")
         for r in rows

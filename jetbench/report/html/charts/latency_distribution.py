@@ -4,7 +4,7 @@ import collections
 from typing import List, Sequence
 
 from jetbench.record import Record
-from jetbench.report.figures import quantity
+from jetbench.record.units import quantity
 from jetbench.report.html.axes import value_axis
 from jetbench.report.html.charts.titles import charted
 from jetbench.report.html.parts import Band, Figure, Plot

@@ -3,7 +3,7 @@
 from typing import List
 
 from jetbench.record import Record, Result
-from jetbench.report.figures import quantity
+from jetbench.record.units import quantity
 from jetbench.report.html.axes import duration_axis, value_axis
 from jetbench.report.html.charts.merging import MOST_POINTS, merged, merging_note
 from jetbench.report.html.charts.titles import charted

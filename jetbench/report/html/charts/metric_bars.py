@@ -3,8 +3,9 @@
 from typing import List, Sequence, Tuple
 
 from jetbench.record import Metric, Result
-from jetbench.report.figures import interval, quantity
-from jetbench.report.html.charts.titles import metric_title
+from jetbench.record.metrics import kind_of
+from jetbench.record.units import quantity
+from jetbench.report.figures import interval
 from jetbench.report.html.parts import Bar, Bars
 
 
@@ -20,4 +21,4 @@ def metric_bars(name: str, results: Sequence[Tuple[str, Result]]) -> List[Bars]:
         for label, result in results
         if name in result.metrics
     ]
-    return [Bars(metric_title(name), bars)] if len(bars) > 1 else []
+    return [Bars(kind_of(name).heading, bars)] if len(bars) > 1 else []

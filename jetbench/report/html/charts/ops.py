@@ -3,7 +3,7 @@
 from typing import List
 
 from jetbench.record import Record
-from jetbench.report.figures import quantity
+from jetbench.record.units import quantity
 from jetbench.report.html.charts.titles import charted
 from jetbench.report.html.parts import Bar, Bars, Figure
 

@@ -2,13 +2,16 @@
 
 from typing import List
 
-from jetbench.record import Facts, Metric, Record
+from jetbench.compat import Literal
+from jetbench.record import Metric, Record
+from jetbench.record.metrics import kind_of
+from jetbench.record.types.details import TriedMode
 from jetbench.report.html.axes import value_axis
 from jetbench.report.html.charts.metric_bars import metric_bar
-from jetbench.report.html.charts.titles import axis_title, metric_title
 from jetbench.report.html.parts import Bars, Figure, Label, Plot, Series
 
-_LATENCY, _ENERGY = "latency_p50_ms", "energy_per_call_mj"
+_LATENCY: Literal["latency_p50_ms"] = "latency_p50_ms"
+_ENERGY: Literal["energy_per_call_mj"] = "energy_per_call_mj"
 _MOST_MODES = 64  # A board has about ten.
 _HEADROOM = 1.12  # For the name above the highest dot.
 
@@ -19,20 +22,21 @@ def power_modes(record: Record) -> List[Figure]:
         return []
     legend = [("good", "chosen")] if any(mode["chosen"] for mode in modes) else []
     if len(modes) > _MOST_MODES or not all(mode.get(_ENERGY) for mode in modes):
-        bars = [metric_bar(m["name"], _LATENCY, Metric(m[_LATENCY]), _tone(m)) for m in modes]
-        return [Figure([Bars(metric_title(_LATENCY), bars)], legend=legend)]
+        bars = [metric_bar(m["name"], _LATENCY, Metric(m[_LATENCY] or 0), _tone(m)) for m in modes]
+        return [Figure([Bars(kind_of(_LATENCY).heading, bars)], legend=legend)]
     modes.sort(key=lambda mode: not mode["chosen"])  # Its name gets the first pick of places.
+    dots = [Label(mode[_LATENCY] or 0, mode[_ENERGY] or 0, mode["name"]) for mode in modes]
     plot = Plot(
-        axis_title(_ENERGY),
-        value_axis((mode[_LATENCY] for mode in modes), steps=6),
-        value_axis((mode[_ENERGY] * _HEADROOM for mode in modes), steps=6),
-        [Series([(m[_LATENCY], m[_ENERGY])], _tone(m), joined=False, dotted=True) for m in modes],
-        labels=[Label(mode[_LATENCY], mode[_ENERGY], mode["name"]) for mode in modes],
-        x_title=axis_title(_LATENCY),
+        kind_of(_ENERGY).heading_with_unit,
+        value_axis((dot.x for dot in dots), steps=6),
+        value_axis((dot.y * _HEADROOM for dot in dots), steps=6),
+        [Series([dot[:2]], _tone(m), joined=False, dotted=True) for dot, m in zip(dots, modes)],
+        labels=dots,
+        x_title=kind_of(_LATENCY).heading_with_unit,
         height=240,
     )
     return [Figure([plot], "Lower and further left is better.", legend)]
 
 
-def _tone(mode: Facts) -> str:
+def _tone(mode: TriedMode) -> str:
     return "good" if mode["chosen"] else "main"

@@ -3,16 +3,16 @@
 from typing import List
 
 from jetbench.record import Record
+from jetbench.record.metrics import kind_of
 from jetbench.report.html.axes import value_axis
 from jetbench.report.html.charts.merging import merged, merging_note
-from jetbench.report.html.charts.titles import axis_title
 from jetbench.report.html.parts import Figure, Plot, Series
 
 _TONES = {"A": "main", "B": "warning"}
 
 
 def sides(record: Record) -> List[Figure]:
-    """Only where they ran in turns, so that the nth process of each saw the same board."""
+    """Only where they alternated, so that the nth process of each saw the same board."""
     comparison = record.details.get("comparison")
     if not (comparison and comparison["interleaved"]):
         return []
@@ -29,5 +29,5 @@ def sides(record: Record) -> List[Figure]:
     x = x._replace(ticks=[tick for tick in x.ticks if tick[0] == int(tick[0])])
     y = value_axis(value for line in lines.values() for _, value in line)
     series = [Series(merged(line), _TONES[side], dotted=True) for side, line in lines.items()]
-    plot = Plot(axis_title(metric), x, y, series, x_title="pair of processes")
+    plot = Plot(kind_of(metric).heading_with_unit, x, y, series, x_title="pair of processes")
     return [Figure([plot], merging_note(pairs), [(_TONES[side], side) for side in lines])]

@@ -2,12 +2,14 @@
 
 import calendar
 import re
-from typing import List
+from typing import List, Union
 
-from jetbench.record import Facts, Record
+from jetbench.record import Record
+from jetbench.record.metrics import kind_of
+from jetbench.record.types.history import LevelStep, Point, Trend
 from jetbench.report.html.axes import date_axis, value_axis
 from jetbench.report.html.charts.merging import merged, merging_note
-from jetbench.report.html.charts.titles import KEY_METRICS, axis_title
+from jetbench.report.html.charts.titles import KEY_METRICS
 from jetbench.report.html.parts import Band, Figure, Plot, Series
 from jetbench.report.sections.run import change_text, changes_text, series_text
 
@@ -25,18 +27,19 @@ def trends(record: Record) -> List[Figure]:
     ]
     histories.sort(key=lambda each: not each["steps"])
     # The section of `history` lists the steps itself.
-    figures = [_figure(each, record.command != "history") for each in histories[:_MOST_TRENDS]]
+    figures = [_figure(each, "runs" not in record.details) for each in histories[:_MOST_TRENDS]]
     if len(histories) > _MOST_TRENDS:
         note = f"These are {_MOST_TRENDS} of {len(histories):,} trends; the saved record has all."
         figures.append(Figure([], note))
     return figures
 
 
-def _figure(history: Facts, with_changes: bool) -> Figure:
+def _figure(history: Trend, with_changes: bool) -> Figure:
     runs = sorted((_moment(point), point["value"]) for point in history["points"])
     points, steps = merged(runs), history["steps"][-_MOST_STEPS:]
+    title = kind_of(history["metric"]).heading_with_unit
     plot = Plot(
-        f"{axis_title(history['metric'])}: {series_text(history)} on {history['board_id']}",
+        f"{title}: {series_text(history)} on {history['board_id']}",
         date_axis(runs[0][0], runs[-1][0]),
         value_axis(value for _, value in points),
         [Series(points, dotted=len(points) <= _MOST_DOTS)],
@@ -53,12 +56,12 @@ def _figure(history: Facts, with_changes: bool) -> Figure:
     return Figure([plot], " ".join(notes) + merging_note(len(runs)))
 
 
-def _rule(step: Facts) -> Band:
+def _rule(step: LevelStep) -> Band:
     """Lower is better in every metric that has a history."""
     tone = "error" if step["ratio"] > 1 else "good"
     return Band(_moment(step), _moment(step), change_text(step["ratio"]), tone)
 
 
-def _moment(point: Facts) -> float:
+def _moment(point: Union[Point, LevelStep]) -> float:
     """Far quicker than strptime, for a store of many thousand runs."""
     return calendar.timegm(tuple(map(int, re.findall(r"\d+", point["started"]))))

@@ -3,22 +3,13 @@
 from typing import Dict, Hashable, List, Tuple
 
 from jetbench.record import Metric, Record, Result
-from jetbench.report.figures import interval, quantity
+from jetbench.record.metrics import METRICS, kind_of
+from jetbench.record.units import quantity
+from jetbench.report.figures import interval
 from jetbench.report.html.charts.titles import charted
 from jetbench.report.html.parts import Bar, Bars, Figure
 
-_PHASES = (
-    ("import_s", "import"),
-    ("device_s", "device start-up"),
-    ("load_s", "load"),
-    ("first_call_s", "first call"),
-)
-_LOAD_PARTS = (
-    ("load_read_s", "reading"),
-    ("load_parse_s", "protobuf parsing"),
-    ("load_build_s", "building the graph"),
-    ("load_restore_s", "restoring variables"),
-)
+_PHASES = ("import_s", "device_s", "load_s", "first_call_s")
 
 
 def waterfall(record: Record) -> List[Figure]:
@@ -36,7 +27,7 @@ def waterfall(record: Record) -> List[Figure]:
 
 def _bars(result: Result) -> List[Bar]:
     metrics = result.metrics
-    phases = [(name, label) for name, label in _PHASES if name in metrics]
+    phases = [name for name in _PHASES if name in metrics]
     bars: List[Bar] = []
 
     def add(label: str, start: float, length: Metric, tone: str) -> float:
@@ -44,11 +35,11 @@ def _bars(result: Result) -> List[Bar]:
         bars.append(Bar(label, start, end, quantity("_s", length.value), tone, interval(length)))
         return end
 
-    rest = (result.value("ready_s") or 0) - sum(metrics[name].value for name, _ in phases)
+    rest = (result.value("ready_s") or 0) - sum(metrics[name].value for name in phases)
     now = add("Python's start, and the rest", 0, Metric(rest), "muted") if rest > 0 else 0
-    for name, label in phases:
-        within, now = now, add(label, now, metrics[name], "main")
-        for part, part_label in _LOAD_PARTS if name == "load_s" else ():
-            if part in metrics:
-                within = add(f"- {part_label}", within, metrics[part], "second")
+    for name in phases:
+        within, now = now, add(kind_of(name).label, now, metrics[name], "main")
+        for part in METRICS.values():
+            if part.part_of == name and part.name in metrics:
+                within = add(part.row_label, within, metrics[part.name], "second")
     return bars

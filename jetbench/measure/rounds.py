@@ -1,0 +1,48 @@
+"""The one loop of trials."""
+
+import math
+from typing import Callable, NamedTuple, Optional, Sequence
+
+from jetbench.measure.clock import Clock
+from jetbench.measure.measurement import Measurement
+
+
+class Rounds(NamedTuple):
+    """Exactly `runs`; or else as many from `least` to `most` as end by `until_s` on the clock."""
+
+    runs: Optional[int]
+    least: int = 1
+    most: int = 1
+    until_s: float = math.inf
+
+
+def run_rounds(
+    measurements: Sequence[Measurement],
+    rounds: Rounds,
+    clock: Clock,
+    run_trial: Callable[[Measurement, str], Optional[str]],
+) -> str:
+    """A round has one trial of each that has not failed, so a drifting board treats all alike.
+
+    `run_trial` gets the round in words ("2 of 5"), and ends the loop by giving a reason.
+    Returns that reason, or "runs", "most", "budget" or "failed".
+    """
+    began_s, done, planned = clock.elapsed_s, 0, rounds.runs or 1
+    while done < planned:
+        # Each goes first in its turn, so that none always follows the one that heats the board.
+        first = done % len(measurements)
+        going = [each for each in (*measurements[first:], *measurements[:first]) if each.is_going]
+        if not going:
+            return "failed"
+        done += 1
+        for each in going:
+            reason = run_trial(each, f"{done} of {planned}" if rounds.runs else str(done))
+            if reason:
+                return reason
+        now_s = clock.elapsed_s
+        round_s = (now_s - began_s) / done
+        if not rounds.runs:
+            fitting = done + (rounds.until_s - now_s) / round_s
+            planned = max(rounds.least, done, int(min(rounds.most, fitting)))
+        clock.expected_s = now_s + round_s * (planned - done)
+    return "runs" if rounds.runs else "most" if done >= rounds.most else "budget"

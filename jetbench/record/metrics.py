@@ -1,0 +1,127 @@
+"""The one table of metrics. A new one is a row here, and the code that measures it."""
+
+import enum
+from typing import List, NamedTuple
+
+from jetbench.record.units import Unit, unit_of
+
+
+class Use(enum.Flag):
+    """Where a metric appears."""
+
+    NONE = 0
+    STARTUP = enum.auto()  # In the table of start-up. Measuring it takes no timed calls.
+    CALLS = enum.auto()  # In the table of calls.
+    BOARD = enum.auto()  # In the table and the charts of the board.
+    SAMPLED = enum.auto()  # A telemetry sample has an attribute of this name.
+    COMPARED = enum.auto()  # `compare` can decide by it.
+    STORED = enum.auto()  # It has a history, and a suite can gate it. Lower must be better.
+    BUDGET = enum.auto()  # A suite can give it a limit.
+    KEY = enum.auto()  # Charted where there is room for a few only.
+    CANDIDATES = enum.auto()  # In tune's table.
+
+
+class Kind(NamedTuple):
+    name: str  # It ends in its unit, which also gives its format.
+    label: str  # In a row.
+    uses: Use
+    title: str = ""  # Of a chart, where the label with a capital will not do.
+    column: str = ""  # Where the label is too long.
+    more_is_better: bool = False
+    signed: bool = False
+    is_peak: bool = False  # Over a stretch of time it is the highest sample, not the mean.
+    part_of: str = ""
+    if_missing: str = "The model could not be called. Give its inputs with --shape or --input."
+
+    @property
+    def unit(self) -> Unit:
+        return unit_of(self.name)
+
+    @property
+    def heading(self) -> str:
+        return self.title or self.label[:1].upper() + self.label[1:]
+
+    @property
+    def heading_with_unit(self) -> str:
+        return f"{self.heading} ({self.unit.symbol.strip()})" if self.unit.symbol else self.heading
+
+    @property
+    def column_label(self) -> str:
+        return self.column or self.label
+
+    @property
+    def row_label(self) -> str:
+        return f"- {self.label}" if self.part_of else self.label
+
+
+_GUARDED = Use.COMPARED | Use.STORED | Use.BUDGET
+_CHIEF = _GUARDED | Use.KEY | Use.CANDIDATES
+_SENSOR = Use.BOARD | Use.SAMPLED
+_FEW_CALLS = "A process made too few calls for it. Raise --duration."
+_NO_POWER = "The board's power could not be read; `jetbench infer` says why."
+
+# In the order of the reports.
+_TABLE = (
+    Kind("import_s", "import", Use.STARTUP | _GUARDED, "Import time"),
+    Kind("device_s", "device start-up", Use.STARTUP),
+    Kind("load_s", "load", Use.STARTUP | _GUARDED | Use.KEY, "Load time"),
+    Kind("load_read_s", "reading", Use.STARTUP, part_of="load_s"),
+    Kind("load_parse_s", "protobuf parsing", Use.STARTUP, part_of="load_s"),
+    Kind("load_build_s", "building the graph", Use.STARTUP, part_of="load_s"),
+    Kind("load_restore_s", "restoring variables", Use.STARTUP, part_of="load_s"),
+    Kind("first_call_s", "first call", Use.STARTUP | _GUARDED),
+    Kind("ready_s", "start to first result", Use.STARTUP | _CHIEF, column="start-up"),
+    Kind("peak_rss_mib", "peak memory (RSS)", Use.STARTUP | _CHIEF, "Peak memory", "memory"),
+    Kind("memory_drop_mib", "drop in available memory", Use.STARTUP),
+    Kind("load_protobuf_s", "pure-Python protobuf in the load", Use.NONE),
+    Kind("protobuf_s", "pure-Python protobuf up to the first result", Use.NONE),
+    Kind("latency_p50_ms", "p50", Use.CALLS | _CHIEF, "Median latency"),
+    Kind("latency_p90_ms", "p90", Use.CALLS | _GUARDED, "p90 latency", if_missing=_FEW_CALLS),
+    Kind("latency_p99_ms", "p99", Use.CALLS | _GUARDED, "p99 latency", if_missing=_FEW_CALLS),
+    Kind(
+        "throughput_per_s", "throughput", Use.CALLS | Use.COMPARED | Use.BUDGET, more_is_better=True
+    ),
+    Kind("dropped_frames_pct", "frames dropped", Use.CALLS | Use.BUDGET),
+    Kind("duty_pct", "time in calls", Use.NONE),
+    Kind("latency_drift_pct", "drift, first to last quarter", Use.CALLS, signed=True),
+    Kind("rss_growth_mib", "memory growth", Use.CALLS, signed=True),
+    Kind("cpu_cores", "CPU cores used", Use.CALLS | Use.CANDIDATES, column="cores"),
+    Kind("gpu_load_pct", "GPU load", Use.CALLS | _SENSOR, column="GPU"),
+    Kind("gpu_clock_mhz", "GPU clock", _SENSOR),
+    Kind("cpu_load_pct", "CPU load", _SENSOR, column="CPU"),
+    Kind("cpu_clock_mhz", "CPU clock", _SENSOR),
+    Kind("emc_clock_mhz", "memory clock", Use.SAMPLED),
+    Kind("ram_used_mib", "RAM in use", _SENSOR, column="RAM", is_peak=True),
+    Kind("power_mw", "power", Use.CALLS | _SENSOR | Use.BUDGET),
+    Kind(
+        "energy_per_call_mj",
+        "energy a call",
+        Use.CALLS | _CHIEF,
+        column="energy",
+        if_missing=_NO_POWER,
+    ),
+    Kind(
+        "energy_above_idle_mj", "above idle", Use.CALLS, signed=True, part_of="energy_per_call_mj"
+    ),
+    Kind(
+        "max_temp_c",
+        "hottest sensor",
+        Use.CALLS | _SENSOR | Use.BUDGET,
+        column="heat",
+        signed=True,
+        is_peak=True,
+    ),
+    Kind("wall_s", "run time", Use.NONE),
+    Kind("speedup", "speed-up", Use.NONE, more_is_better=True),
+)
+METRICS = {kind.name: kind for kind in _TABLE}
+
+
+def kind_of(name: str) -> Kind:
+    """A later release's metric goes by its bare name."""
+    return METRICS.get(name) or Kind(name, name, Use.NONE, name)
+
+
+def names_for(use: Use, calls_first: bool = False) -> List[str]:
+    kinds = sorted(_TABLE, key=lambda kind: calls_first and Use.STARTUP in kind.uses)
+    return [kind.name for kind in kinds if use in kind.uses]

@@ -1,0 +1,137 @@
+"""A record's `details`: the keys that only some commands have."""
+
+from typing import Dict, List, Optional
+
+from jetbench.compat import NotRequired, TypedDict
+from jetbench.record.types import history as stored
+from jetbench.record.types.board import ModeName
+from jetbench.record.types.log import Log
+from jetbench.record.types.model import Graph, Model
+from jetbench.record.types.result import Estimate
+from jetbench.record.types.telemetry import Telemetry
+
+
+class Method(TypedDict):
+    cold: bool
+    fps: Optional[float]
+    device: Optional[str]
+    memory_growth: bool
+    idle_power_mw: Optional[float]
+
+
+class Bottleneck(TypedDict):
+    kind: str  # gpu, python-overhead, cpu-fallback, memory, throttling, cpu or undecided
+    evidence: str
+
+
+class Tuning(TypedDict, total=False):
+    goal: str
+    metric: str
+    baseline: str
+    checked_samples: int
+    doubt: str
+    winner: str
+    out: str
+
+
+class TriedMode(ModeName):
+    status: str
+    reason: Optional[str]
+    latency_p50_ms: Optional[float]
+    energy_per_call_mj: Optional[float]
+    power_mw: Optional[float]
+    chosen: bool
+
+
+class PlannedStep(TypedDict):
+    id: str
+    summary: str
+    command: str
+    note: str
+    needs_reboot: bool
+    where: str
+    dockerfile: str
+    status: str
+    reason: NotRequired[str]
+
+
+class FixOutcome(TypedDict, total=False):
+    outcome: str
+    in_force: List[str]
+    undone: List[str]
+    apply: str
+    undo: str
+
+
+class Gain(TypedDict):
+    id: str
+    metric: str
+    before: float
+    after: float
+    speedup: Estimate
+
+
+class ComparedFigure(TypedDict):
+    a: float
+    b: float
+    ratio: Estimate
+
+
+class Match(TypedDict):
+    model: str
+    variant: str
+    batch: Optional[int]
+    verdict: str
+    runs: List[Optional[int]]
+    metrics: Dict[str, ComparedFigure]
+
+
+class Comparison(TypedDict):
+    metric: str
+    threshold_pct: float
+    a: str
+    b: str
+    interleaved: bool
+    matches: List[Match]
+    ending: NotRequired[str]
+    left_out: NotRequired[List[str]]
+
+
+class ModelDetails(TypedDict, total=False):
+    model: Model
+    method: Method
+    bottleneck: Bottleneck
+
+
+class Details(ModelDetails, total=False):
+    jetbench: str  # The release that wrote a record, where it is another.
+    telemetry: Telemetry
+    interrupted: bool
+    graph: Graph
+    log: Log
+    exit_status: int
+    tuning: Tuning
+    power_modes: List[TriedMode]
+    max_latency_ms: Optional[float]
+    fix: FixOutcome
+    plan: List[PlannedStep]
+    other_findings: List[str]
+    gains: List[Gain]
+    verdict: str
+    changes: List[stored.Change]
+    comparison: Comparison
+    # Of a scheduled run.
+    run: str
+    board_id: str
+    image: Optional[str]
+    store: str
+    night: stored.Incidents
+    models: Dict[str, ModelDetails]
+    threshold: float
+    gates: List[stored.Gate]
+    budgets: List[stored.Budget]
+    # Of the store.
+    history: List[stored.Trend]
+    runs: List[stored.ListedRun]
+    fleet: List[stored.FleetRow]
+    baselines: List[stored.ShownBaseline]

@@ -1,0 +1,35 @@
+"""All the runtimes, and what they offer between them."""
+
+import importlib
+import os
+import pkgutil
+from typing import Dict, Optional
+
+from jetbench.models import Format, ModelFile
+from jetbench.models.recognition import recognise_among
+from jetbench.runtimes.description import Runtime
+
+
+def _described() -> Dict[str, Runtime]:
+    modules = pkgutil.iter_modules([os.path.dirname(__file__)], "jetbench.runtimes.")
+    found = (getattr(importlib.import_module(each.name), "RUNTIME", None) for each in modules)
+    return {each.name: each for each in sorted(filter(None, found), key=lambda each: each.order)}
+
+
+RUNTIMES = _described()
+FORMATS = {each.name: each for runtime in RUNTIMES.values() for each in runtime.formats}
+FORMATS["tuned"] = Format("tuned", "a folder from jetbench tune", "tuned", "tuned")
+FORMS = {name: form for runtime in RUNTIMES.values() for name, form in runtime.forms.items()}
+CANDIDATES = sorted(
+    (each._replace(runtime=name) for name in RUNTIMES for each in RUNTIMES[name].candidates),
+    key=lambda candidate: candidate.rank,
+)
+
+
+def recognise(path: str) -> ModelFile:
+    return recognise_among(path, FORMATS.values())
+
+
+def runtime_of(model: ModelFile) -> Optional[Runtime]:
+    """None for a tuned folder, which brings its own."""
+    return next((each for each in RUNTIMES.values() if FORMATS[model.format] in each.formats), None)

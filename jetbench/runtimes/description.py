@@ -1,0 +1,65 @@
+"""How a runtime is described."""
+
+from typing import Callable, Mapping, NamedTuple, Optional, Sequence
+
+from jetbench.compat import Json
+from jetbench.models import Format
+from jetbench.runtimes.installed import Installed, Package
+
+ORIGINAL = "original"
+
+
+class Conditions(NamedTuple):
+    """What decides whether a candidate can be tried."""
+
+    installed: Installed
+    model_format: str
+    device: str  # Where the original ran.
+    has_user_inputs: bool
+
+
+Need = Callable[[Conditions], Optional[str]]  # Says why it is not met, or gives None.
+
+
+class Form(NamedTuple):
+    """What a model can be converted to."""
+
+    converter: str  # A module of worker/converters/.
+    source: str  # Another form, or ORIGINAL.
+    options: Json = {}
+    package: Optional[Package] = None
+    only_after: Optional[str] = None  # A form whose failure this one would repeat.
+
+
+class Candidate(NamedTuple):
+    name: str
+    form: str
+    loader: str  # A module of worker/runtimes/.
+    rank: int = 0  # Likely winners are low and tried first, so that a short budget is well spent.
+    needs: Sequence[Need] = ()
+    precision: str = "full"  # full, half or int8
+    device: Optional[str] = None  # None: wherever TensorFlow ran the original.
+    settings: Json = {}
+    has_engine: bool = False
+    batch: Optional[int] = None
+    runtime: str = ""  # The catalogue fills it in.
+
+    def obstacle(self, conditions: Conditions) -> Optional[str]:
+        return next(filter(None, (need(conditions) for need in self.needs)), None)
+
+
+class Runtime(NamedTuple):
+    name: str
+    order: int  # In lists, and in telling formats apart.
+    candidates: Sequence[Candidate]
+    forms: Mapping[str, Form] = {}
+    formats: Sequence[Format] = ()
+    runs_on: Optional[Package] = None  # None: on TensorFlow.
+    converts_with: Sequence[Package] = ()
+    system_modules: Sequence[str] = ()  # Those that --install cannot bring.
+    questions: Mapping[str, str] = {}  # By module: an attribute to read or call, for its needs.
+    if_missing: Mapping[str, str] = {}  # By module: what to call it when it cannot be imported.
+
+
+def needs_gpu(at: Conditions) -> Optional[str]:
+    return None if at.installed.gpu else "the CUDA driver shows no GPU"
