@@ -6,8 +6,7 @@ from typing import Collection, Optional
 from jetbench.api.arguments import path_text, require_findings
 from jetbench.board import read_board
 from jetbench.board.opening import open_root
-from jetbench.record import Record
-from jetbench.record.contents import Holds
+from jetbench.record import Holds, Record
 from jetbench.record.files import Path
 from jetbench.rules.engine import judge, require_known, rules_for
 from jetbench.stack import find_python, read_stack

@@ -11,12 +11,12 @@ from jetbench.board.root import LiveRoot
 from jetbench.causes import finding
 from jetbench.errors import InputError
 from jetbench.fix.applying import apply_steps, to_undo, undo_fixes, undo_unfinished
+from jetbench.fix.changes import Step
 from jetbench.fix.gains import Gains, metric_of
 from jetbench.fix.invocation import sudo_fix
 from jetbench.fix.journal import FOLDER, pending_notice, read_entries
 from jetbench.fix.plan import FIXES, checked_wheel, examine, plan, users_python
 from jetbench.fix.privileges import as_user, may_be_root, root_with_user_packages
-from jetbench.fix.step import Step
 from jetbench.measure.observer import Observer
 from jetbench.record import Record
 from jetbench.record.files import Path

@@ -1,6 +1,7 @@
 """The functions that run one model, or one program."""
 
 import os
+import tempfile
 from typing import Any, Collection, Optional, Sequence
 
 from jetbench.api.arguments import measurable_root, path_text, require_findings
@@ -8,14 +9,15 @@ from jetbench.api.bench import bench_of
 from jetbench.board import read_board
 from jetbench.errors import InputError
 from jetbench.measure.bench import Bench
-from jetbench.measure.inspection import inspect_model
+from jetbench.measure.measurement import mark_failed
+from jetbench.measure.requests import model_request
 from jetbench.measure.timing import Timing
 from jetbench.measure.watching import python_of, watch_program
-from jetbench.record import Record
+from jetbench.record import Record, Result
 from jetbench.record.files import Path
 from jetbench.rules.bottleneck import add_bottleneck
 from jetbench.rules.engine import judge
-from jetbench.runtimes.catalogue import recognise
+from jetbench.runtimes.catalogue import FORMATS, recognise
 from jetbench.stack import find_python, read_stack
 
 
@@ -34,7 +36,19 @@ def inspect(model: Path, **options: Any) -> Record:
     bench = bench_of(**options)
     model_file = recognise(os.fspath(model))
     record = bench.new_record("inspect", model_file)
-    inspect_model(record, model_file, bench)
+    with tempfile.TemporaryDirectory(prefix="jetbench-") as scratch:
+        arguments = {"model": model_request(model_file, bench.settings, record.stack, scratch)}
+        trial = bench.run("reading the model", "inspect_model", arguments)
+    record.details["model"].update(trial.reports.get("model", {}))
+    if trial.failure and trial.failure.kind == "input":
+        raise InputError(trial.failure.message)
+    if trial.failure:
+        record.results = [
+            mark_failed(Result(model_file.name, FORMATS[model_file.format].variant), trial)
+        ]
+    elif "graph" in trial.reports:
+        graph = record.details["graph"] = trial.reports["graph"]
+        record.details["model"].setdefault("parameters", graph["variable_values"] or None)
     return bench.judge(record)
 
 

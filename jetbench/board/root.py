@@ -10,6 +10,7 @@ import stat
 import subprocess
 from typing import List, NamedTuple, Optional, Sequence
 
+from jetbench.launch.output import output_of
 from jetbench.record.types.stack import Stack
 
 MAX_FILE_BYTES = 32 * 2**20  # The largest file read, dpkg's status, has about 3 MiB.
@@ -171,18 +172,11 @@ class LiveRoot(FolderRoot):
     def run(self, argv: Sequence[str]) -> Optional[str]:
         # NVIDIA's tools are in sbin, which cron and some users do not have on PATH.
         search_path = os.environ.get("PATH", os.defpath) + ":/usr/sbin:/sbin"
+        environment = {**os.environ, "PATH": search_path, "LC_ALL": "C"}
         try:
-            done = subprocess.run(
-                list(argv),
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                env={**os.environ, "PATH": search_path, "LC_ALL": "C"},
-                timeout=COMMAND_TIMEOUT_S,
-            )
+            return output_of(argv, environment, COMMAND_TIMEOUT_S)[1]
         except (OSError, subprocess.TimeoutExpired):
             return None
-        return done.stdout.decode("utf-8", "replace").strip()
 
     def may_write(self, path: str) -> Optional[bool]:
         return os.access(path, os.R_OK | os.W_OK) if self.exists(path) else None

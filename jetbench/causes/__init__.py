@@ -1,21 +1,55 @@
-"""The catalogue of causes: one id and one text each. A module here is a topic with `CAUSES`."""
+"""The catalogue of causes: one id and one text each. A .txt file here is a topic.
 
-import importlib
-import pkgutil
+A cause starts with `# id (severity): title` and its explanation. `Fix:` follows, then perhaps
+`Wrong advice:` and `Leads to:`. Lines indented by four spaces are code to paste.
+"""
+
+import re
 from functools import lru_cache
-from typing import Dict, Iterable, List, Optional, Tuple
+from pathlib import Path
+from typing import Dict, Iterable, List, NamedTuple, Optional, Tuple
 
-from jetbench.causes.cause import Cause
 from jetbench.record import SEVERITIES, Finding
+
+_ENTRY = re.compile(
+    r"(\S+) \((\w+)(, a symptom)?\): (.+?)\n(.+?)\nFix: ?\n?(.+?)"
+    r"(?:\nWrong advice: (.+?))?(?:\nLeads to: (.+?))?\s*",
+    re.DOTALL,
+)
+
+
+class Cause(NamedTuple):
+    id: str
+    severity: str  # The usual one; a rule that knows more may set another.
+    title: str
+    explanation: str
+    fix: str
+    wrong_advice: str = ""
+    leads_to: Tuple[str, ...] = ()  # Ids of causes that can be mere consequences of this one.
+    is_symptom: bool = False  # Any other finding may be its cause.
 
 
 @lru_cache(maxsize=None)
 def catalogue() -> Dict[str, Cause]:
-    topics = [
-        importlib.import_module(f"{__name__}.{module.name}")
-        for module in pkgutil.iter_modules(__path__)
-    ]
-    return {cause.id: cause for topic in topics for cause in getattr(topic, "CAUSES", ())}
+    topics = (path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.txt")))
+    causes = (_cause(entry) for topic in topics for entry in f"\n{topic}".split("\n# ")[1:])
+    return {cause.id: cause for cause in causes}
+
+
+def _cause(entry: str) -> Cause:
+    found = _ENTRY.fullmatch(entry)
+    assert found, f"This cause is not in the form that causes/__init__.py describes: {entry}"
+    name, severity, symptom, title, *texts, leads_to = found.groups("")
+    explanation, fix, wrong = map(_unwrapped, texts)
+    consequences = tuple(leads_to.replace(",", " ").split())
+    return Cause(name, severity, title, explanation, fix, wrong, consequences, bool(symptom))
+
+
+def _unwrapped(text: str) -> str:
+    """A paragraph a line."""
+    return re.sub(
+        r"(?m)^(\S.*(?:\n\S.*)+)", lambda lines: lines.group().replace("\n", " "), text
+    ).replace("\n\n", "\n")
 
 
 def finding(

@@ -10,7 +10,7 @@ from jetbench.cli import status
 from jetbench.cli.console import show
 from jetbench.cli.machine_options import add_machine_options, add_quick_option
 from jetbench.cli.output import add_output_options, deliver
-from jetbench.record.contents import Holds
+from jetbench.record import Holds
 from jetbench.report.blocks import Table
 from jetbench.rules.engine import rules_for
 

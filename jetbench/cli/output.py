@@ -9,10 +9,9 @@ from jetbench.cli.console import show
 from jetbench.cli.status import status_of
 from jetbench.errors import InputError
 from jetbench.record import Record
-from jetbench.record.files import write_whole
 from jetbench.report.document import document
-from jetbench.report.formats.markdown import render_markdown
-from jetbench.report.html import render_html, require_page_libraries
+from jetbench.report.html import require_page_libraries
+from jetbench.report.saving import save_as
 
 
 def add_output_options(parser: argparse.ArgumentParser, fail_on: bool = True) -> None:
@@ -62,13 +61,9 @@ def _page(path: str) -> str:
 def deliver(record: Record, arguments: argparse.Namespace, stream: Optional[TextIO] = None) -> int:
     """Save and print the record, each even if the other fails, and give the exit status."""
     try:
-        if arguments.save:
-            write_whole(arguments.save, record.to_json())
-        if arguments.markdown:
-            title = f"jetbench {record.command}, {record.started}"
-            write_whole(arguments.markdown, render_markdown(title, document(record)))
-        if arguments.html:
-            write_whole(arguments.html, render_html([record]))
+        files = {"json": arguments.save, "markdown": arguments.markdown, "html": arguments.html}
+        for kind in filter(files.get, files):
+            save_as(kind, record, files[kind])
     except OSError as error:
         raise InputError(f"The report could not be saved: {error}.") from error
     finally:

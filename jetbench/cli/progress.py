@@ -5,8 +5,7 @@ from typing import Any, Optional
 
 from jetbench.cli.console import say
 from jetbench.measure.observer import Observer
-from jetbench.record import Record
-from jetbench.record.units import quantity
+from jetbench.record import Record, quantity
 
 _LOG_EVERY_S = 10
 

@@ -18,7 +18,6 @@ from jetbench.measure.measurement import Measurement
 from jetbench.measure.settings import Settings
 from jetbench.models import ModelFile
 from jetbench.record import Metric, Record, Result
-from jetbench.record.headlines import trial_figures
 from jetbench.stats.ratio import paired_ratio
 
 
@@ -97,5 +96,5 @@ def _measured(
 
 
 def _ratios(a: Result, b: Result) -> Dict[str, Metric]:
-    figures = {name: (trial_figures(a, name), trial_figures(b, name)) for name in METRICS}
+    figures = {name: (a.trial_figures(name), b.trial_figures(name)) for name in METRICS}
     return {name: paired_ratio(*pair) for name, pair in figures.items() if all(pair)}

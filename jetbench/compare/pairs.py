@@ -8,7 +8,7 @@ from jetbench.measure.clock import Clock
 from jetbench.measure.measurement import Measurement
 from jetbench.measure.rounds import Rounds, run_rounds
 from jetbench.measure.settings import Settings
-from jetbench.record.metrics import kind_of
+from jetbench.record import kind_of
 from jetbench.stats.sequential import MOST_PAIRS, RatioSequence
 
 _LEAST_PAIRS = 3  # Even past the budget: an interval from two is too wide to decide anything.

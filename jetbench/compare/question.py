@@ -3,9 +3,8 @@
 from typing import Dict, List, NamedTuple, Optional, Sequence
 
 from jetbench.errors import InputError
-from jetbench.record import Metric, Record, Result
+from jetbench.record import Metric, Record, Result, Use, kind_of, names_for
 from jetbench.record.differences import changes_among, differences
-from jetbench.record.metrics import Use, kind_of, names_for
 from jetbench.record.types.details import Comparison, Details, Match
 from jetbench.record.types.history import Change
 from jetbench.rules.engine import require_known

@@ -12,8 +12,7 @@ from jetbench.compare.question import (
     match_of,
 )
 from jetbench.errors import InputError
-from jetbench.record import Metric, Record, Result
-from jetbench.record.headlines import OTHER_CALL_STYLES, trial_figures
+from jetbench.record import OTHER_CALL_STYLES, Metric, Record, Result
 from jetbench.record.types.result import ResultDetails
 from jetbench.stats.ratio import unpaired_ratio
 
@@ -125,7 +124,7 @@ def _ratios(a: Result, b: Result, confidence: float) -> Dict[str, Metric]:
     ratios = {}
     for name in METRICS:
         if (a.value(name) or 0) > 0 and (b.value(name) or 0) > 0:
-            old, new = trial_figures(a, name), trial_figures(b, name)
+            old, new = a.trial_figures(name), b.trial_figures(name)
             ratios[name] = (
                 unpaired_ratio(old, new, confidence)
                 if old and new

@@ -3,12 +3,11 @@
 from typing import Callable, Collection, List, Sequence
 
 from jetbench.fix.board_state import RebootNeeded
-from jetbench.fix.changes import make, undo, unfinished
+from jetbench.fix.changes import Step, make, undo, unfinished
 from jetbench.fix.journal import HELD, Entry, open_journal
 from jetbench.fix.plan import with_same_cure
 from jetbench.fix.privileges import as_root, as_user
 from jetbench.fix.signals import endings_raised
-from jetbench.fix.step import Step
 from jetbench.fix.tools import ChangeFailed
 from jetbench.record.types.details import PlannedStep
 

@@ -7,8 +7,7 @@ from jetbench.board.nvpmodel_conf import fastest, needs_reboot
 from jetbench.board.power_mode import modes_of
 from jetbench.board.root import Root
 from jetbench.fix import boot_unit
-from jetbench.fix.changes import PIN_AT_BOOT, PIN_CLOCKS, mode_change
-from jetbench.fix.step import Step
+from jetbench.fix.changes import PIN_AT_BOOT, PIN_CLOCKS, Step, mode_change
 from jetbench.record import Record
 from jetbench.record.types.board import Board
 from jetbench.rules.board.power_mode import active_mode

@@ -1,7 +1,7 @@
 """Makes a change so that it can be undone, and undoes it."""
 
 import tarfile
-from typing import Any, Callable, Dict, List, NamedTuple, Sequence
+from typing import Any, Callable, Dict, List, NamedTuple, Optional, Sequence, cast
 
 from jetbench.errors import InputError
 from jetbench.fix import board_state, boot_unit, saved_files
@@ -9,6 +9,7 @@ from jetbench.fix.invocation import sudo_fix
 from jetbench.fix.journal import APPLIED, CHANGING, Entry, Journal
 from jetbench.fix.signals import endings_deferred
 from jetbench.fix.tools import ChangeFailed
+from jetbench.record.types.details import PlannedStep
 
 _RESTORERS: Dict[str, Callable[[Any], None]] = {
     "board": board_state.restore,
@@ -85,3 +86,18 @@ def _undo_one(journal: Journal, entry: Entry) -> None:
         journal.save([*older, entry._replace(state=CHANGING), *newer])
     _RESTORERS[entry.kind](entry.before)
     journal.save([*older, *newer])
+
+
+class Step(NamedTuple):
+    id: str
+    summary: str
+    command: str  # For a shell, to do the same by hand.
+    change: Optional[Change]  # None if only the user can do it; `note` then says why.
+    note: str = ""
+    needs_reboot: bool = False
+    where: str = "here"  # In a container, "host" or "image".
+    dockerfile: str = ""
+
+    def to_dict(self) -> PlannedStep:
+        facts = {name: value for name, value in self._asdict().items() if name != "change"}
+        return cast(PlannedStep, {**facts, "status": "planned" if self.change else "manual"})

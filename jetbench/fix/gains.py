@@ -5,8 +5,7 @@ from typing import List, Optional
 from jetbench.measure.bench import Bench
 from jetbench.measure.timing import time_briefly
 from jetbench.models import ModelFile
-from jetbench.record import Result
-from jetbench.record.headlines import figure, trial_figures
+from jetbench.record import Result, figure
 from jetbench.record.types.details import Gain
 from jetbench.stats.ratio import unpaired_ratio
 
@@ -38,8 +37,8 @@ class Gains:
         after.details["stage"] = stage
         before = self.results[0] if self.results else after
         self.results.insert(0, after)
-        if fix_id and before.status == after.status == "ok" and trial_figures(before, metric):
-            speedup = unpaired_ratio(trial_figures(after, metric), trial_figures(before, metric))
+        if fix_id and before.status == after.status == "ok" and before.trial_figures(metric):
+            speedup = unpaired_ratio(after.trial_figures(metric), before.trial_figures(metric))
             old, new = figure(before, metric), figure(after, metric)
             self.gains.append(
                 Gain(id=fix_id, metric=metric, before=old, after=new, speedup=speedup.to_dict())

@@ -8,10 +8,9 @@ from jetbench.board import read_board
 from jetbench.board.root import Root
 from jetbench.errors import InputError
 from jetbench.fix.board_plan import BOARD_FIXES, board_steps, with_supply_caution
-from jetbench.fix.changes import PIN_AT_BOOT
+from jetbench.fix.changes import PIN_AT_BOOT, Step
 from jetbench.fix.privileges import sudo_user
 from jetbench.fix.stack_plan import PROTOBUF_FIXES, STACK_FIXES, stack_steps
-from jetbench.fix.step import Step
 from jetbench.record import Record
 from jetbench.rules.engine import judge
 from jetbench.stack import find_python, read_stack

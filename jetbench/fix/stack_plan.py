@@ -5,8 +5,8 @@ import re
 import shlex
 from typing import List, Optional
 
+from jetbench.fix.changes import Step
 from jetbench.fix.packages import PIP_OPTIONS, SELECTOR, bytecode_change, protobuf_change
-from jetbench.fix.step import Step
 from jetbench.record import Finding, Record
 from jetbench.rules.stack.context import has_old_pip, pip_setup, python_command, variable
 from jetbench.rules.stack.protobuf_advice import install_fast_protobuf, native_specifier

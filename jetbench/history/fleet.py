@@ -3,10 +3,10 @@
 import math
 from typing import Any, List
 
-from jetbench.history.changes import changes_for
 from jetbench.history.frames import groups, series_of
 from jetbench.history.runs import Series
 from jetbench.history.store import Store
+from jetbench.record.differences import changes_for
 from jetbench.record.types.history import FleetRow
 
 _KEY = ("board_kind", *Series._fields)

@@ -4,9 +4,7 @@ import secrets
 from typing import List, NamedTuple, Optional, cast
 
 from jetbench.compat import Json
-from jetbench.record import Record, Result
-from jetbench.record.headlines import headlines
-from jetbench.record.metrics import Use, names_for
+from jetbench.record import Record, Result, Use, headlines, names_for
 from jetbench.record.types.history import SeriesName
 from jetbench.stats.ratio import VERDICTS
 

@@ -4,8 +4,7 @@ import math
 from typing import Dict, List, Optional, Sequence
 
 from jetbench.measure.readings import Reading
-from jetbench.record import Metric, Result
-from jetbench.record.metrics import kind_of
+from jetbench.record import Metric, Result, kind_of
 from jetbench.record.types.result import Figures
 from jetbench.stats import mean_with_interval
 

@@ -31,9 +31,3 @@ def figure(result: Optional[Result], metric: str) -> float:
 def events_of(record: Record) -> List[Events]:
     """What disturbed each of the record's trials."""
     return [trial for result in record.results for trial in result.details.get("events", [])]
-
-
-def trial_figures(result: Result, metric: str) -> List[float]:
-    """One for each process; none unless every process has one that a ratio can be taken of."""
-    figures = [trial.get(metric, 0) for trial in result.details.get("trials", [])]
-    return figures if all(figure > 0 for figure in figures) else []

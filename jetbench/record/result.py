@@ -1,6 +1,6 @@
 """One measured thing: a model, called one way, on one device, at one batch size."""
 
-from typing import Dict, NamedTuple, Optional, cast
+from typing import Dict, List, NamedTuple, Optional, cast
 
 from jetbench.compat import Json
 from jetbench.record.types.result import Estimate, ResultDetails
@@ -44,6 +44,11 @@ class Result:
     def value(self, metric: str) -> Optional[float]:
         """The metric's value, or None if it was not measured."""
         return self.metrics[metric].value if metric in self.metrics else None
+
+    def trial_figures(self, metric: str) -> List[float]:
+        """One for each process; none unless every process has one that a ratio can be taken of."""
+        figures = [trial.get(metric, 0) for trial in self.details.get("trials", [])]
+        return figures if all(figure > 0 for figure in figures) else []
 
     def to_dict(self) -> Json:
         return {

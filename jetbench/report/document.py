@@ -21,11 +21,6 @@ from jetbench.report.sections.results import (
 from jetbench.report.sections.run import run_figure_blocks
 from jetbench.report.sections.tune import tune_blocks
 
-
-def _finding_blocks(record: Record) -> List[Block]:
-    return list(record.findings)
-
-
 # Each gives no blocks for a record that has nothing of its kind.
 _SECTIONS: Sequence[Callable[[Record], List[Block]]] = (
     answer_blocks,
@@ -34,7 +29,7 @@ _SECTIONS: Sequence[Callable[[Record], List[Block]]] = (
     fix_blocks,
     comparison_blocks,
     history_blocks,
-    _finding_blocks,
+    lambda record: list(record.findings),
     failure_output_blocks,
     model_blocks,
     run_figure_blocks,

@@ -1,8 +1,7 @@
 """Intervals and shapes as people read them."""
 
-from jetbench.record import Metric
+from jetbench.record import Metric, number
 from jetbench.record.types.model import Tensor
-from jetbench.record.units import number
 
 
 def interval(metric: Metric) -> str:

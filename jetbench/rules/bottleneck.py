@@ -3,8 +3,7 @@
 import statistics
 from typing import Callable, Optional, Sequence
 
-from jetbench.record import Record, Result
-from jetbench.record.headlines import figure
+from jetbench.record import Record, Result, figure
 from jetbench.record.types.details import Bottleneck
 from jetbench.rules.model.calls import predict_beside
 

@@ -9,8 +9,7 @@ from typing import Collection, Dict, Iterable, List
 
 from jetbench.causes import catalogue, ranked
 from jetbench.errors import InputError
-from jetbench.record import SEVERITIES, Finding, Passed, Record, Unchecked
-from jetbench.record.contents import Holds, contents_of
+from jetbench.record import SEVERITIES, Finding, Holds, Passed, Record, Unchecked, contents_of
 from jetbench.rules.registry import RULES, CannotCheck, Rule
 
 
@@ -43,12 +42,10 @@ def judge(record: Record, only: Collection[str] = (), silence: Collection[str] =
     passed: Dict[str, Passed] = {}
     unchecked: Dict[str, Unchecked] = {}
     for rule in rules_for(contents_of(record)):
-        if (only and rule.id not in only) or (
-            rule.jetson_only and not record.board.get("is_jetson")
-        ):
+        if only and rule.id not in only:
             continue
         try:
-            outcome = rule.check(record)
+            outcome = rule.check(record) if rule.when(record) else None
         except CannotCheck as reason:
             unchecked[rule.id] = Unchecked(rule.id, str(reason))
         except Exception as error:  # One broken check must not stop the others.

@@ -2,8 +2,7 @@
 
 from typing import Any, Callable, List, Mapping, NamedTuple, TypeVar, Union, cast
 
-from jetbench.record import Finding, Record
-from jetbench.record.contents import Holds
+from jetbench.record import Finding, Holds, Record
 
 # A finding, or several; a string is the evidence of a pass; None means "does not apply here".
 Outcome = Union[Finding, List[Finding], str, None]
@@ -18,9 +17,9 @@ SLOWS_CALLS = Holds.CHECKUP | Holds.CALLS | Holds.PROGRAM
 class Rule(NamedTuple):
     id: str
     summary: str
-    applies_to: Holds  # A record that holds any of these.
+    applies_to: Holds  # A record that holds any of these, and of which `when` is true.
     check: Check
-    jetson_only: bool = False
+    when: Callable[[Record], object]
 
 
 class CannotCheck(Exception):
@@ -30,12 +29,14 @@ class CannotCheck(Exception):
 RULES: List[Rule] = []
 
 
-def rule(cause_id: str, applies_to: Holds, jetson_only: bool = False) -> Callable[[Check], Check]:
+def rule(
+    cause_id: str, applies_to: Holds, when: Callable[[Record], object] = lambda _: True
+) -> Callable[[Check], Check]:
     """Register a check. Its docstring says what it makes sure of."""
 
     def register(check: Check) -> Check:
         summary = (check.__doc__ or "").strip().partition("\n")[0]
-        RULES.append(Rule(cause_id, summary, applies_to, check, jetson_only))
+        RULES.append(Rule(cause_id, summary, applies_to, check, when))
         return check
 
     return register
@@ -49,3 +50,7 @@ class _Required(dict):
 def required(section: Section) -> Section:
     """The board or the stack, in which a missing fact gives "could not check", with the reason."""
     return cast(Section, _Required(section))
+
+
+def is_jetson(record: Record) -> bool:
+    return bool(record.board.get("is_jetson"))

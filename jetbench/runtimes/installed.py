@@ -1,11 +1,17 @@
 """Which runtimes and converters an interpreter has, of its own or in a private folder."""
 
+import hashlib
 import os
+import shutil
+import sys
+import tempfile
 from typing import Callable, List, NamedTuple, Optional, Sequence
 
 from jetbench.compat import Json
+from jetbench.errors import InputError
+from jetbench.launch.output import output_of
 from jetbench.record.types.stack import Stack
-from jetbench.runtimes.private_packages import folder_of
+from jetbench.stack.versions import major_minor, numbers
 
 
 class Package(NamedTuple):
@@ -51,3 +57,31 @@ class Installed(NamedTuple):
         return [
             own.replace("_", "-") if own else f"tensorflow=={self.stack['tensorflow']['version']}"
         ]
+
+
+def folder_of(pins: List[str], stack: Stack) -> str:
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    key = repr((pins, major_minor(stack["python"]["version"]), stack["python"].get("machine")))
+    name = f"{pins[0].replace('==', '-')}-{hashlib.sha256(key.encode()).hexdigest()[:8]}"
+    return os.path.join(os.path.abspath(cache), "jetbench", "extras", name)
+
+
+def install(pins: List[str], stack: Stack) -> None:
+    """With jetbench's own pip: JetPack 4's is too old to see these wheels."""
+    folder = folder_of(pins, stack)
+    python = ".".join(map(str, numbers(stack["python"]["version"])))
+    options = ["--no-deps", "--only-binary=:all:", "--python-version", python]
+    try:
+        os.makedirs(os.path.dirname(folder), exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=os.path.dirname(folder)) as draft:
+            target = os.path.join(draft, "packages")
+            pip = [sys.executable, "-m", "pip", "install"]
+            failed, output = output_of([*pip, *options, "--target", target, *pins])
+            if failed:
+                last_line = output.rpartition("\n")[2]
+                raise InputError(f"pip could not install {' '.join(pins)}: {last_line}")
+            shutil.rmtree(os.path.join(target, "bin"), ignore_errors=True)
+            if not os.path.isdir(folder):  # Another run may have been quicker.
+                os.rename(target, folder)
+    except OSError as error:
+        raise InputError(f"Cannot install into {folder}: {error.strerror}.") from error

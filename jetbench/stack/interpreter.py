@@ -9,6 +9,7 @@ from typing import Iterator, Optional
 
 from jetbench.errors import InputError
 from jetbench.launch import worker_environment
+from jetbench.launch.output import output_of
 
 _OLDEST = (3, 6)
 _ANSWER_TIMEOUT_S = 20  # Generous for a cold start from an SD card.
@@ -67,19 +68,13 @@ def _candidates() -> Iterator[str]:
 def _has_tensorflow(python: str) -> bool:
     """Raises InputError unless this is a Python that jetbench can test."""
     try:
-        done = subprocess.run(
-            [python, "-c", _QUESTION],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            env=worker_environment(python),
-            timeout=_ANSWER_TIMEOUT_S,
+        _, output = output_of(
+            [python, "-c", _QUESTION], worker_environment(python), _ANSWER_TIMEOUT_S
         )
     except OSError as error:
         raise InputError(f"Cannot run {python!r}: {error.strerror}.") from error
     except subprocess.TimeoutExpired as error:
         raise InputError(f"{python!r} gave no answer in {_ANSWER_TIMEOUT_S} s.") from error
-    output = done.stdout.decode(errors="replace").strip()
     answer = re.search(r"python=(\d+)\.(\d+) tensorflow=([01])", output)
     if not answer:
         said = f" It said: {output.splitlines()[0][:200]!r}" if output else ""

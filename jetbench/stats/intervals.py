@@ -1,4 +1,4 @@
-"""95% intervals over independent processes."""
+"""95% intervals over independent processes, and percentiles of the calls within one."""
 
 import math
 import statistics
@@ -18,3 +18,13 @@ def mean_with_interval(
     quantile = student_quantile(len(values) - 1, 0.95)
     margin = quantile * statistics.stdev(values) / math.sqrt(len(values))
     return Metric(mean, max(lowest, mean - margin), min(highest, mean + margin))
+
+
+def percentile(ordered: Sequence[float], percent: float) -> float:
+    """By nearest rank, so that it is always a latency that was seen."""
+    return ordered[max(0, math.ceil(len(ordered) * percent / 100) - 1)]
+
+
+def calls_needed(percent: float) -> int:
+    """With fewer, not even the slowest call bounds the percentile with 95% confidence."""
+    return math.ceil(math.log(0.025) / math.log(percent / 100))

@@ -7,13 +7,13 @@ from jetbench.causes import catalogue
 from jetbench.errors import InputError
 from jetbench.history.runs import METRICS
 from jetbench.measure.settings import MOST_RUNS
+from jetbench.report.saving import RENDERERS
 from jetbench.rules.engine import require_known
 from jetbench.suite import units
 from jetbench.suite.model_config import SuiteModel, read_model
 from jetbench.suite.yaml_values import Value, read_yaml
 from jetbench.telemetry import SOURCE_NAMES
 
-REPORT_FORMATS = ("json", "markdown", "junit", "prometheus", "html")
 _MOST_MODELS = 200
 _MOST_SKIPS = 1000
 
@@ -120,5 +120,5 @@ _KEYS: Dict[str, Callable[[Value], Any]] = {
     "before": lambda value: value.each(Value.text),
     "after": lambda value: value.each(Value.text),
     "silence": lambda value: value.each(_finding_id),
-    "reports": lambda value: value.table(dict.fromkeys(REPORT_FORMATS, _report_file)),
+    "reports": lambda value: value.table(dict.fromkeys(RENDERERS, _report_file)),
 }

@@ -3,12 +3,10 @@
 from typing import List, Sequence
 
 from jetbench.history.baselines import baseline_of
-from jetbench.history.changes import changes_for
 from jetbench.history.runs import figures_of
 from jetbench.history.store import Store
-from jetbench.record import Record
-from jetbench.record.headlines import headlines
-from jetbench.record.metrics import kind_of
+from jetbench.record import Record, headlines, kind_of
+from jetbench.record.differences import changes_for
 from jetbench.record.types.history import Budget, Change, Gate
 from jetbench.stats.baseline import judge_night
 from jetbench.stats.ratio import overall_verdict

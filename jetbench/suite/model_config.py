@@ -6,7 +6,7 @@ from typing import Any, Callable, Dict, List, Mapping, NamedTuple, Tuple
 
 from jetbench.errors import InputError
 from jetbench.measure.settings import MOST_RUNS, Settings
-from jetbench.record.metrics import Use, kind_of, names_for
+from jetbench.record import Use, kind_of, names_for
 from jetbench.suite import units
 from jetbench.suite.yaml_values import Value
 

@@ -5,12 +5,7 @@ from typing import Iterable, List, Tuple
 
 from jetbench.errors import InputError
 from jetbench.record import Record
-from jetbench.record.files import write_whole
-from jetbench.report.document import document
-from jetbench.report.formats.junit import render_junit
-from jetbench.report.formats.markdown import render_markdown
-from jetbench.report.formats.prometheus import render_prometheus
-from jetbench.report.html import render_html
+from jetbench.report.saving import save_as
 
 Files = Iterable[Tuple[str, str]]  # Each format with its path.
 
@@ -33,7 +28,7 @@ def write_reports(record: Record, files: Files, fail_on: str = "error") -> List[
     for kind, pattern in files:
         path = _dated(pattern, record)
         try:
-            write_whole(path, _rendered(record, kind, fail_on))
+            save_as(kind, record, path, fail_on)
             written.append(path)
         except OSError as error:
             failures.append(f"{path} ({error.strerror})")
@@ -45,13 +40,3 @@ def write_reports(record: Record, files: Files, fail_on: str = "error") -> List[
 def _dated(pattern: str, record: Record) -> str:
     folder, name = os.path.split(pattern)
     return os.path.join(folder, name.replace("{started}", record.started.replace(":", "")))
-
-
-def _rendered(record: Record, kind: str, fail_on: str) -> str:
-    if kind == "html":
-        return render_html([record])
-    if kind == "markdown":
-        return render_markdown(f"jetbench run, {record.started}", document(record))
-    if kind == "json":
-        return record.to_json()
-    return render_junit(record, fail_on) if kind == "junit" else render_prometheus(record)

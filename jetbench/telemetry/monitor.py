@@ -9,7 +9,7 @@ from typing import Dict, List, Optional, Set
 
 from jetbench.board.root import Root
 from jetbench.errors import InputError
-from jetbench.record.metrics import kind_of
+from jetbench.record import kind_of
 from jetbench.record.types.result import Moment
 from jetbench.record.types.telemetry import Events, Telemetry
 from jetbench.telemetry.disturbances import KINDS, Disturbances

@@ -3,7 +3,7 @@
 from typing import Dict, NamedTuple, Optional, Sequence
 
 from jetbench.board.sensors.rails import total_power_mw
-from jetbench.record.metrics import Use, names_for
+from jetbench.record import Use, names_for
 
 METRICS = names_for(Use.SAMPLED)
 

@@ -3,10 +3,9 @@
 from typing import Iterable, List
 
 from jetbench.measure.bench import Bench
-from jetbench.runtimes import private_packages
 from jetbench.runtimes.catalogue import RUNTIMES
 from jetbench.runtimes.description import Runtime
-from jetbench.runtimes.installed import Installed, Package
+from jetbench.runtimes.installed import Installed, Package, folder_of, install
 
 
 def find_installed(bench: Bench) -> Installed:
@@ -14,7 +13,7 @@ def find_installed(bench: Bench) -> Installed:
     pin_sets = filter(None, (package.pins(bench.stack) for package in packages))
     arguments = {
         "modules": [name for package in packages for name in package.modules],
-        "folders": sorted(private_packages.folder_of(pins, bench.stack) for pins in pin_sets),
+        "folders": sorted(folder_of(pins, bench.stack) for pins in pin_sets),
         "questions": dict(pair for each in RUNTIMES.values() for pair in each.questions.items()),
     }
     answers = bench.run("looking for runtimes", "find_runtimes", arguments).reports
@@ -30,7 +29,7 @@ def install_missing(bench: Bench, names: Iterable[str]) -> None:
         pins = package.pins(bench.stack)
         if pins and not installed.has(package):
             bench.clock.show(f"installing {' '.join(pins)}")
-            private_packages.install(pins, bench.stack)
+            install(pins, bench.stack)
 
 
 def _packages_of(runtimes: Iterable[Runtime]) -> List[Package]:

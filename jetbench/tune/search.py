@@ -10,9 +10,7 @@ from typing import Dict, List, Optional, Sequence
 
 from jetbench.measure.measurement import Measurement
 from jetbench.measure.rounds import Rounds, run_rounds
-from jetbench.record import Metric, Result
-from jetbench.record.headlines import figure
-from jetbench.record.metrics import kind_of
+from jetbench.record import Metric, Result, figure, kind_of
 from jetbench.record.types.result import Figures
 from jetbench.runtimes.description import Candidate
 from jetbench.stats.ratio import paired_ratio

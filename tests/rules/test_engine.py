@@ -12,7 +12,7 @@ from jetbench.rules.registry import Rule, required
 @pytest.fixture
 def judged(monkeypatch):
     def judge(*checks, **options):
-        rules = [Rule(cause_id, "", Holds.CHECKUP, check) for cause_id, check in checks]
+        rules = [Rule(cause_id, "", Holds.CHECKUP, check, bool) for cause_id, check in checks]
         monkeypatch.setattr(engine, "rules_for", lambda contents: rules)
         record = Record("doctor", board={"unknown": {"l4t": "it is hidden"}})
         return engine.judge(record, **options)

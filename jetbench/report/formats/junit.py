@@ -4,9 +4,8 @@ import re
 from typing import Any, Iterator, List, Mapping, NamedTuple, Optional
 from xml.etree import ElementTree
 
-from jetbench.record import Record
+from jetbench.record import Record, quantity
 from jetbench.record.types.history import Gate
-from jetbench.record.units import quantity
 from jetbench.report.plain import one_line, printable
 from jetbench.report.sections.comparison import match_sentence
 

@@ -4,8 +4,7 @@ from typing import List, Sequence
 
 from jetbench.record import Record
 from jetbench.report.blocks import Heading, Table
-from jetbench.report.html.charts.metric_bars import metric_bars
-from jetbench.report.html.charts.titles import KEY_METRICS, charted, tell_apart
+from jetbench.report.html.charts.results import KEY_METRICS, charted, metric_bars, tell_apart
 from jetbench.report.html.parts import Figure, Part
 
 _LONGEST_NAME = 120

@@ -9,8 +9,7 @@ import jinja2
 from markupsafe import Markup
 
 from jetbench.errors import InputError
-from jetbench.record import SEVERITIES, Record
-from jetbench.record.units import quantity
+from jetbench.record import SEVERITIES, Record, quantity
 from jetbench.report.blocks import Heading
 from jetbench.report.html.drawing import draw_bars, draw_plot
 from jetbench.report.html.outline import outline

@@ -2,10 +2,7 @@
 
 from typing import List
 
-from jetbench.record import Record, Result
-from jetbench.record.contents import has_own_answer
-from jetbench.record.headlines import OTHER_CALL_STYLES
-from jetbench.record.units import number, quantity
+from jetbench.record import OTHER_CALL_STYLES, Record, Result, has_own_answer, number, quantity
 from jetbench.report.blocks import Block, Heading, Text
 from jetbench.report.plain import shortened
 from jetbench.report.sections.checks import tally

@@ -3,8 +3,7 @@
 import collections
 from typing import Dict, List
 
-from jetbench.record import SEVERITIES, Record
-from jetbench.record.contents import Holds, holds_alone
+from jetbench.record import SEVERITIES, Holds, Record, holds_alone
 from jetbench.report.blocks import Block, Heading, Table, Text
 
 

@@ -2,10 +2,9 @@
 
 from typing import List
 
-from jetbench.record import Record
+from jetbench.record import Record, quantity
 from jetbench.record.types.details import Comparison, Match
 from jetbench.record.types.result import Estimate
-from jetbench.record.units import quantity
 from jetbench.report.blocks import Block, Heading, Table, Text
 
 _LONGEST_REASON = 600

@@ -2,10 +2,8 @@
 
 from typing import List
 
-from jetbench.record import Metric, Record
-from jetbench.record.metrics import kind_of
+from jetbench.record import Metric, Record, kind_of, number, quantity
 from jetbench.record.types.details import FixOutcome
-from jetbench.record.units import number, quantity
 from jetbench.report.blocks import Block, Heading, Table, Text
 from jetbench.report.figures import interval
 

@@ -2,18 +2,11 @@
 
 from typing import List, Sequence, Tuple
 
-from jetbench.record import Record
-from jetbench.record.contents import Holds, contents_of
+from jetbench.record import Holds, Record, contents_of, quantity
 from jetbench.record.types.details import Details
 from jetbench.record.types.history import FleetRow, LevelStep, ListedRun, ShownBaseline, Trend
-from jetbench.record.units import quantity
 from jetbench.report.blocks import Block, Heading, Table, Text
-from jetbench.report.sections.run import (
-    change_text,
-    changes_text,
-    run_blocks,
-    series_text,
-)
+from jetbench.report.sections.run import change_text, changes_text, run_blocks, series_text
 
 _LISTED_RUNS = 10
 _TREND_RUNS = 16

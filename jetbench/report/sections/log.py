@@ -3,9 +3,7 @@
 from typing import List
 
 from jetbench.causes import Cause
-from jetbench.record import Record
-from jetbench.record.contents import Holds, contents_of
-from jetbench.record.metrics import Use, kind_of, names_for
+from jetbench.record import Holds, Record, Use, contents_of, kind_of, names_for
 from jetbench.record.types.log import Log, PlacedOp, Stall
 from jetbench.report.blocks import Block, Heading, Table, Text
 from jetbench.rules.logs.messages import quote

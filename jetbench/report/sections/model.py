@@ -2,9 +2,7 @@
 
 from typing import List
 
-from jetbench.record import Record
-from jetbench.record.contents import Holds, contents_of
-from jetbench.record.units import quantity
+from jetbench.record import Holds, Record, contents_of, quantity
 from jetbench.report.blocks import Block, Heading, Table
 from jetbench.report.figures import typed_shape
 from jetbench.runtimes.catalogue import FORMATS

@@ -3,10 +3,8 @@
 from typing import List, Sequence
 
 from jetbench.compat import Literal
-from jetbench.record import Record
-from jetbench.record.metrics import kind_of
+from jetbench.record import Record, kind_of, quantity
 from jetbench.record.types.details import TriedMode
-from jetbench.record.units import quantity
 from jetbench.report.blocks import Block, Table, Text
 
 _FIGURES: Sequence[Literal["latency_p50_ms", "energy_per_call_mj", "power_mw"]]

@@ -2,11 +2,20 @@
 
 from typing import List
 
-from jetbench.record import Record, Result
-from jetbench.record.contents import Holds, has_own_answer, holds_alone
-from jetbench.record.headlines import OTHER_CALL_STYLES, headline
-from jetbench.record.metrics import Use, kind_of, names_for
-from jetbench.record.units import number, quantity
+from jetbench.record import (
+    OTHER_CALL_STYLES,
+    Holds,
+    Record,
+    Result,
+    Use,
+    has_own_answer,
+    headline,
+    holds_alone,
+    kind_of,
+    names_for,
+    number,
+    quantity,
+)
 from jetbench.report.blocks import Block, Heading, Table, Text
 from jetbench.report.figures import interval, typed_shape
 from jetbench.stats import calls_needed

@@ -3,9 +3,8 @@
 import shlex
 from typing import List, Sequence
 
-from jetbench.record import Record
+from jetbench.record import Record, number, quantity
 from jetbench.record.types.history import Budget, Change, Gate, SeriesName
-from jetbench.record.units import number, quantity
 from jetbench.report.blocks import Block, Heading, Table, Text
 from jetbench.report.sections.answer import answer_lines
 from jetbench.report.sections.checks import tally

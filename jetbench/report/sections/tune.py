@@ -3,9 +3,7 @@
 import shlex
 from typing import Dict, List
 
-from jetbench.record import Record, Result
-from jetbench.record.metrics import Use, kind_of, names_for
-from jetbench.record.units import number, quantity
+from jetbench.record import Record, Result, Use, kind_of, names_for, number, quantity
 from jetbench.report.blocks import Block, Heading, Table, Text
 from jetbench.report.figures import interval
 

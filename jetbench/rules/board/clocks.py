@@ -9,14 +9,14 @@ from jetbench.record import Record
 from jetbench.record.types.board import Board, Clocks
 from jetbench.rules.board.power_mode import active_mode
 from jetbench.rules.board.wording import NANO_SUPPLY_CAUTION, mhz, where
-from jetbench.rules.registry import SLOWS_CALLS, CannotCheck, Outcome, required, rule
+from jetbench.rules.registry import SLOWS_CALLS, CannotCheck, Outcome, is_jetson, required, rule
 
 # A cap is rounded to a rate that the hardware has, and those lie up to about 12% apart.
 _LEAST_SHARE_OF_CAP = 0.85
 _SLOWEST_SUPER_GPU_HZ = 1020000000  # The Orin Nano's; without Super it stops at 625 MHz.
 
 
-@rule("clocks-not-pinned", SLOWS_CALLS, jetson_only=True)
+@rule("clocks-not-pinned", SLOWS_CALLS, when=is_jetson)
 def clocks_pinned(record: Record) -> Outcome:
     """The CPU and GPU clocks are pinned, as jetson_clocks does."""
     board = record.board
@@ -39,7 +39,7 @@ def clocks_pinned(record: Record) -> Outcome:
     return finding("clocks-not-pinned", evidence, fix=fix)
 
 
-@rule("power-mode-not-applied", SLOWS_CALLS, jetson_only=True)
+@rule("power-mode-not-applied", SLOWS_CALLS, when=is_jetson)
 def power_mode_applied(record: Record) -> Outcome:
     """The board really has the cores and clocks of its power mode."""
     board = record.board

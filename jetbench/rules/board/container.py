@@ -2,17 +2,18 @@
 
 from jetbench.board.gpu_access import RENDER_NODE
 from jetbench.causes import finding
-from jetbench.record import Record
-from jetbench.record.contents import Holds
-from jetbench.rules.registry import SLOWS_ANYTHING, CannotCheck, Outcome, required, rule
+from jetbench.record import Holds, Record
+from jetbench.rules.registry import SLOWS_ANYTHING, CannotCheck, Outcome, is_jetson, required, rule
 
 
-@rule("docker-no-nvidia-runtime", SLOWS_ANYTHING)
+def _in_a_jetsons_container(record: Record) -> bool:
+    return is_jetson(record) and record.board.get("in_container", False)
+
+
+@rule("docker-no-nvidia-runtime", SLOWS_ANYTHING, when=_in_a_jetsons_container)
 def container_has_gpu(record: Record) -> Outcome:
     """A container has the GPU's device files and driver from NVIDIA's runtime."""
     board = record.board
-    if not (board.get("is_jetson") and board.get("in_container")):
-        return None
     lacks = []
     if board.get("gpu_nodes") == {}:
         lacks.append("/dev has neither nvmap nor the GPU's nodes")
@@ -36,12 +37,10 @@ def container_has_gpu(record: Record) -> Outcome:
     )
 
 
-@rule("container-release-mismatch", SLOWS_ANYTHING)
+@rule("container-release-mismatch", SLOWS_ANYTHING, when=_in_a_jetsons_container)
 def image_fits_host(record: Record) -> Outcome:
     """A container's image is for the host's JetPack generation."""
     board = record.board
-    if not (board.get("is_jetson") and board.get("in_container")):
-        return None
     if "image_l4t" not in board:
         raise CannotCheck("the image does not say which L4T release it is for")
     image, host = board["image_jetpack_major"], board.get("kernel_jetpack_major")
@@ -78,7 +77,7 @@ def docker_knows_runtime(record: Record) -> Outcome:
     return finding("docker-runtime-not-set-up", evidence, fix=fix)
 
 
-@rule("gpu-device-permission", SLOWS_ANYTHING, jetson_only=True)
+@rule("gpu-device-permission", SLOWS_ANYTHING, when=is_jetson)
 def may_open_gpu(record: Record) -> Outcome:
     """This user may open the GPU's device files."""
     board = record.board

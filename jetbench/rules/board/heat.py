@@ -1,11 +1,10 @@
 """Heat and power at the time of the check. What happens during a run is judged from its samples."""
 
 from jetbench.causes import finding
-from jetbench.record import Record
-from jetbench.record.contents import Holds
+from jetbench.record import Holds, Record
 from jetbench.record.types.board import Board
 from jetbench.rules.board.wording import where
-from jetbench.rules.registry import CannotCheck, Outcome, required, rule
+from jetbench.rules.registry import CannotCheck, Outcome, is_jetson, required, rule
 
 _MARGIN_C = 5  # A load adds this within seconds.
 # For a board that hides its limit: the known ones lie between 90 and 99 C.
@@ -16,7 +15,7 @@ _FEWEST_FREQUENT_EVENTS = 100  # A burst while booting is no trend.
 _NANO_LEAST_INPUT_MV = 4750  # 5 V, less the usual tolerance of 5%.
 
 
-@rule("thermal-throttling", Holds.CHECKUP, jetson_only=True)
+@rule("thermal-throttling", Holds.CHECKUP, when=is_jetson)
 def not_throttling(record: Record) -> Outcome:
     """The board is not throttling for heat, nor close to it."""
     board = record.board
@@ -34,7 +33,7 @@ def not_throttling(record: Record) -> Outcome:
     return _hottest(board)
 
 
-@rule("over-current", Holds.CHECKUP, jetson_only=True)
+@rule("over-current", Holds.CHECKUP, when=is_jetson)
 def no_over_current(record: Record) -> Outcome:
     """The board has not throttled itself for over-current since boot."""
     board = record.board

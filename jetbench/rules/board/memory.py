@@ -1,11 +1,10 @@
 """The memory that TensorFlow would find if it started now."""
 
 from jetbench.causes import finding
-from jetbench.record import Record
-from jetbench.record.contents import Holds
+from jetbench.record import Holds, Record
 from jetbench.record.types.board import Memory
 from jetbench.rules.board.wording import where
-from jetbench.rules.registry import SLOWS_ANYTHING, Outcome, required, rule
+from jetbench.rules.registry import SLOWS_ANYTHING, Outcome, is_jetson, required, rule
 
 _LEAST_MIB = 1000  # With less, even small models are reported to fail.
 _AMPLE_MIB = 4096  # A small share of a large board is still room for most models.
@@ -13,7 +12,7 @@ _SMALL_BOARD_MIB = 4096
 _LEAST_CONTAINER_MIB = 2000  # TensorFlow and the CUDA libraries take much of this themselves.
 
 
-@rule("gpu-memory-starved", SLOWS_ANYTHING, jetson_only=True)
+@rule("gpu-memory-starved", SLOWS_ANYTHING, when=is_jetson)
 def memory_available(record: Record) -> Outcome:
     """Enough of the RAM that the GPU shares is available."""
     board = record.board
@@ -32,7 +31,7 @@ def memory_available(record: Record) -> Outcome:
     return finding("gpu-memory-starved", f"Only {evidence}.", fix=fix, severity=severity)
 
 
-@rule("page-cache-holds-memory", Holds.CHECKUP, jetson_only=True)
+@rule("page-cache-holds-memory", Holds.CHECKUP, when=is_jetson)
 def memory_free(record: Record) -> Outcome:
     """The available memory is not nearly all in the page cache."""
     memory = required(record.board)["memory"]
@@ -42,7 +41,7 @@ def memory_free(record: Record) -> Outcome:
     return evidence
 
 
-@rule("container-memory-limit", SLOWS_ANYTHING, jetson_only=True)
+@rule("container-memory-limit", SLOWS_ANYTHING, when=is_jetson)
 def container_allowance(record: Record) -> Outcome:
     """A container's memory limit leaves room for TensorFlow."""
     limit = record.board.get("memory", {}).get("container_limit_mib")
@@ -53,7 +52,7 @@ def container_allowance(record: Record) -> Outcome:
     return finding("container-memory-limit", f"The container may use {limit} MiB.")
 
 
-@rule("swap-thrash", Holds.CHECKUP, jetson_only=True)
+@rule("swap-thrash", Holds.CHECKUP, when=is_jetson)
 def swap_hides_no_shortage(record: Record) -> Outcome:
     """Swap or zram is not covering for a lack of RAM."""
     swap, memory = required(record.board)["swap"], required(record.board)["memory"]
@@ -80,7 +79,7 @@ def small_board_has_swap(record: Record) -> Outcome:
     return finding("no-swap", f"It has {board['memory']['total_mib']} MiB of RAM and no swap.")
 
 
-@rule("oom-kill", Holds.CHECKUP, jetson_only=True)
+@rule("oom-kill", Holds.CHECKUP, when=is_jetson)
 def nothing_killed(record: Record) -> Outcome:
     """The kernel has killed nothing for lack of memory since boot."""
     kills = required(record.board)["oom_kills"]

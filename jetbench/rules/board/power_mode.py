@@ -8,10 +8,10 @@ from jetbench.causes import finding
 from jetbench.record import Record
 from jetbench.record.types.board import Board
 from jetbench.rules.board.wording import NANO_SUPPLY_CAUTION, mhz, where
-from jetbench.rules.registry import SLOWS_CALLS, CannotCheck, Outcome, required, rule
+from jetbench.rules.registry import SLOWS_CALLS, CannotCheck, Outcome, is_jetson, required, rule
 
 
-@rule("power-mode", SLOWS_CALLS, jetson_only=True)
+@rule("power-mode", SLOWS_CALLS, when=is_jetson)
 def fastest_power_mode(record: Record) -> Outcome:
     """The power mode is the fastest that this board offers."""
     board = record.board

@@ -1,14 +1,13 @@
 """The drive that holds the system."""
 
 from jetbench.causes import finding
-from jetbench.record import Record
-from jetbench.record.contents import Holds
-from jetbench.rules.registry import Outcome, required, rule
+from jetbench.record import Holds, Record
+from jetbench.rules.registry import Outcome, is_jetson, required, rule
 
 _LEAST_FREE_MIB = 1024  # About one unpacked TensorFlow wheel.
 
 
-@rule("sd-card-io", Holds.CHECKUP, jetson_only=True)
+@rule("sd-card-io", Holds.CHECKUP, when=is_jetson)
 def not_on_sd_card(record: Record) -> Outcome:
     """The system is not on a microSD card."""
     board = record.board
@@ -25,7 +24,7 @@ def not_on_sd_card(record: Record) -> Outcome:
     return finding("sd-card-io", f"{evidence}.", fix=fix)
 
 
-@rule("disk-nearly-full", Holds.CHECKUP, jetson_only=True)
+@rule("disk-nearly-full", Holds.CHECKUP, when=is_jetson)
 def room_on_disk(record: Record) -> Outcome:
     """The system drive has room left."""
     disk = required(record.board)["disk"]

@@ -4,11 +4,15 @@ import re
 from typing import List
 
 from jetbench.causes import finding
-from jetbench.record import Finding, Record
-from jetbench.record.contents import Holds
+from jetbench.record import Finding, Holds, Record
 from jetbench.record.types.log import Log, Stall
-from jetbench.rules.logs.messages import examples_of, findings_of, messages_shown, numbered
-from jetbench.rules.logs.pool import small_pool
+from jetbench.rules.logs.messages import (
+    examples_of,
+    findings_of,
+    messages_shown,
+    numbered,
+    small_pool,
+)
 from jetbench.rules.registry import Outcome, rule
 
 _LONG_WAIT_S = 20.0  # Importing TensorFlow, the longest ordinary wait, takes up to 18 s.

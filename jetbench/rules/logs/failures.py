@@ -4,12 +4,10 @@ from typing import Dict, List
 
 from jetbench.causes import catalogue
 from jetbench.logs import read_text
-from jetbench.record import Finding, Record
-from jetbench.record.contents import Holds
+from jetbench.record import Finding, Holds, Record
 from jetbench.record.types.board import Board
 from jetbench.record.types.log import Log
-from jetbench.rules.logs.messages import findings_of, messages_shown
-from jetbench.rules.logs.pool import small_pool
+from jetbench.rules.logs.messages import findings_of, messages_shown, small_pool
 from jetbench.rules.registry import Outcome, rule
 
 # Warnings that do not end a program, but are the reason when it then runs out of memory.

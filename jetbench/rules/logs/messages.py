@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from typing import Dict, List, Optional, Sequence, Set
+from typing import Dict, List, Optional, Sequence, Set, Tuple
 
 from jetbench.causes import catalogue, finding
 from jetbench.logs.messages import MESSAGES, Message
@@ -15,6 +15,8 @@ _NO_RUNTIME = "docker-no-nvidia-runtime"
 _EVIDENCE_LINES = 6
 _NUMBERS_SHOWN = 8
 _TLS_LIBRARY = re.compile(r"(?:Error|dlerror): (/.+?\.so[.\d]*): cannot allocate memory")
+_SMALL_MIB = 1000  # cuDNN's workspaces alone can take several hundred.
+_SMALL_SHARE = 0.25
 
 
 def messages_shown(log: Log, board: Board) -> List[Message]:
@@ -93,3 +95,26 @@ def _preload_fix(evidence: str) -> Optional[str]:
         "Preload that very file where the process starts (shell, service unit, kernel.json or "
         f"Dockerfile):\n    export LD_PRELOAD={shlex.quote(library.group(1))}"
     )
+
+
+def small_pool(log: Log) -> List[Finding]:
+    pools = _values(log, "gpu-created/hint", 1) + _values(log, "pool-bytes/hint", 1 / 2**20)
+    if not pools:
+        return []
+    pool_mib, lines = min(pools)
+    total_mib = min(_values(log, "gpu-size-gib/hint", 1024), default=(0.0, []))[0]
+    if pool_mib >= max(_SMALL_MIB, total_mib * _SMALL_SHARE):
+        return []
+    of_total = f" of {total_mib:.0f}" if total_mib else ""
+    return [
+        finding(
+            "gpu-memory-starved",
+            f"TensorFlow's pool is only {pool_mib:.0f}{of_total} MiB. Unless the program set that "
+            f"limit, something else held the rest.\n{numbered(lines)}",
+        )
+    ]
+
+
+def _values(log: Log, message: str, to_mib: float) -> List[Tuple[float, list]]:
+    examples = examples_of(log, message)
+    return [(float(example["value"]) * to_mib, example["lines"]) for example in examples]

@@ -3,8 +3,7 @@
 import re
 
 from jetbench.causes import finding
-from jetbench.record import Record
-from jetbench.record.contents import Holds
+from jetbench.record import Holds, Record
 from jetbench.rules.registry import Outcome, rule
 
 _HEAVY = re.compile(r"(Batch)?MatMul(V\d)?|Conv[23]D|DepthwiseConv2dNative|Einsum")

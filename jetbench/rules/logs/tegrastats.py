@@ -4,8 +4,7 @@ from typing import Optional
 
 from jetbench.board.sensors.thermal import STOCK_THROTTLE_C
 from jetbench.causes import finding
-from jetbench.record import Record
-from jetbench.record.contents import Holds
+from jetbench.record import Holds, Record
 from jetbench.record.types.log import LoggedFigure
 from jetbench.rules.registry import CannotCheck, Outcome, rule
 

@@ -4,9 +4,7 @@ import shlex
 from typing import Optional
 
 from jetbench.causes import finding
-from jetbench.record import Record, Result
-from jetbench.record.contents import Holds
-from jetbench.record.headlines import figure, headline, headlines
+from jetbench.record import Holds, Record, Result, figure, headline, headlines
 from jetbench.rules.registry import CannotCheck, Outcome, rule
 
 _COSTLY_PREDICT_RATIO = 2.0

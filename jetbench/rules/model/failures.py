@@ -5,8 +5,7 @@ import shlex
 from typing import List
 
 from jetbench.causes import finding
-from jetbench.record import Finding, Record, Result
-from jetbench.record.contents import Holds
+from jetbench.record import Finding, Holds, Record, Result
 from jetbench.rules.registry import Outcome, rule
 
 _CAUSE_OF_ENDING = {"oom-kill": "oom-kill", "crash": "worker-crashed", "timeout": "worker-timeout"}

@@ -4,9 +4,7 @@ import re
 from typing import List
 
 from jetbench.causes import catalogue, finding
-from jetbench.record import Record
-from jetbench.record.contents import Holds, contents_of
-from jetbench.record.headlines import headline
+from jetbench.record import Holds, Record, contents_of, headline
 from jetbench.record.types.model import Graph, NodeGroup
 from jetbench.rules.registry import CannotCheck, Outcome, rule
 

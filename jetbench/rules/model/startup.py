@@ -1,9 +1,7 @@
 """Where the time before the first result went."""
 
 from jetbench.causes import finding
-from jetbench.record import Record
-from jetbench.record.contents import Holds
-from jetbench.record.headlines import figure, headline
+from jetbench.record import Holds, Record, figure, headline
 from jetbench.rules.registry import CannotCheck, Outcome, rule
 
 _SLOW_LOAD_S = 2.0

@@ -4,9 +4,7 @@ from collections import Counter
 from typing import Any, Dict, List
 
 from jetbench.causes import finding
-from jetbench.record import Record
-from jetbench.record.contents import Holds
-from jetbench.record.headlines import events_of
+from jetbench.record import Holds, Record, events_of
 from jetbench.record.types.telemetry import BusyProcess
 from jetbench.rules.registry import CannotCheck, Outcome, rule
 
@@ -18,11 +16,9 @@ _LEAST_THRASHING_MIB = 8
 _CROWDED_SHARE_OF_CORES = 0.5
 
 
-@rule("thermal-throttling", Holds.TELEMETRY)
+@rule("thermal-throttling", Holds.TELEMETRY, when=events_of)
 def no_throttling(record: Record) -> Outcome:
     """The board did not throttle for heat during the trials."""
-    if not events_of(record):
-        return None
     hottest_c = max(filter(None, (r.value("max_temp_c") for r in record.results)), default=None)
     limit_c = record.board.get("throttle_temp_c")
     heat = f"The hottest sensor reached {hottest_c:.1f} C" if hottest_c else ""

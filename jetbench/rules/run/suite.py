@@ -3,8 +3,7 @@
 from typing import List, Optional
 
 from jetbench.causes import catalogue, finding
-from jetbench.record import Record
-from jetbench.record.contents import Holds
+from jetbench.record import Holds, Record
 from jetbench.record.types.history import Budget
 from jetbench.rules.registry import Outcome, rule
 

@@ -1,8 +1,7 @@
 """What the telemetry of a run could not see."""
 
 from jetbench.causes import finding
-from jetbench.record import Record
-from jetbench.record.contents import Holds
+from jetbench.record import Holds, Record
 from jetbench.rules.registry import CannotCheck, Outcome, rule
 from jetbench.telemetry.note import telemetry_note, troubles
 

@@ -1,9 +1,7 @@
 """What stood between tuning and a better result."""
 
 from jetbench.causes import finding
-from jetbench.record import Record
-from jetbench.record.contents import Holds
-from jetbench.record.headlines import figure
+from jetbench.record import Holds, Record, figure
 from jetbench.rules.registry import Outcome, rule
 
 _WORTH_ANOTHER_RUN = 1.2  # One process is too noisy to show less.
@@ -32,11 +30,9 @@ def inputs_can_prove_a_candidate(record: Record) -> Outcome:
     )
 
 
-@rule("reduced-precision-held-back", Holds.TUNING)
+@rule("reduced-precision-held-back", Holds.TUNING, when=_winner)
 def nothing_faster_lacked_real_inputs(record: Record) -> Outcome:
     """No candidate lost only for want of real inputs."""
-    if not _winner(record):
-        return None
     bar = _WORTH_ANOTHER_RUN * figure(record.results[0], "speedup")
     for result in record.results:
         if result.details.get("held_back") and figure(result, "speedup") >= bar:

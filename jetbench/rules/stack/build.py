@@ -3,13 +3,13 @@
 import re
 
 from jetbench.causes import finding
-from jetbench.record import Record
-from jetbench.record.contents import Holds
+from jetbench.record import Holds, Record
 from jetbench.rules.registry import (
     SLOWS_ANYTHING,
     SLOWS_CALLS,
     CannotCheck,
     Outcome,
+    is_jetson,
     required,
     rule,
 )
@@ -17,7 +17,6 @@ from jetbench.rules.stack.context import (
     code,
     has_gpu,
     installed,
-    is_jetson,
     pip_install,
     python_command,
     uses_cuda,
@@ -49,11 +48,9 @@ def tensorflow_is_installed(record: Record) -> Outcome:
     )
 
 
-@rule("cpu-only-wheel", SLOWS_CALLS)
+@rule("cpu-only-wheel", SLOWS_CALLS, when=has_gpu)
 def built_with_cuda(record: Record) -> Outcome:
     """TensorFlow was built with CUDA."""
-    if not has_gpu(record):
-        return None
     tensorflow = required(record.stack)["tensorflow"]
     if "is_cuda_build" not in tensorflow:
         raise CannotCheck("this TensorFlow has no readable build_info.py")
@@ -101,11 +98,9 @@ def python_fits_the_wheel(record: Record) -> Outcome:
     )
 
 
-@rule("ptx-jit", SLOWS_ANYTHING)
+@rule("ptx-jit", SLOWS_ANYTHING, when=uses_cuda)
 def has_code_for_this_gpu(record: Record) -> Outcome:
     """TensorFlow holds machine code for this GPU's compute capability."""
-    if not uses_cuda(record):
-        return None
     tensorflow = record.stack["tensorflow"]
     if is_jetson(record) and "x86_64" in " ".join(tensorflow.get("wheel_tags", [])):
         raise CannotCheck("this TensorFlow is built for x86, so it is not the one on the board")

@@ -2,19 +2,16 @@
 
 from jetbench.causes import finding
 from jetbench.compat import Literal
-from jetbench.record import Record
-from jetbench.record.contents import Holds
-from jetbench.rules.registry import CannotCheck, Outcome, required, rule
-from jetbench.rules.stack.context import code, is_jetson, uses_cuda, version_of
+from jetbench.record import Holds, Record
+from jetbench.rules.registry import CannotCheck, Outcome, is_jetson, required, rule
+from jetbench.rules.stack.context import code, uses_cuda, version_of
 from jetbench.rules.stack.wheels import install_advice, library_serves
 from jetbench.stack.versions import numbers
 
 
-@rule("tftrt-not-built", Holds.CHECKUP)
+@rule("tftrt-not-built", Holds.CHECKUP, when=uses_cuda)
 def built_with_tensorrt(record: Record) -> Outcome:
     """TensorFlow was built with TF-TRT."""
-    if not uses_cuda(record):
-        return None
     tensorflow = record.stack["tensorflow"]
     if tensorflow.get("is_tensorrt_build") or "tensorrt_version" in tensorflow:
         return "TensorFlow was built with TensorRT"

@@ -6,14 +6,10 @@ from typing import List, Optional, Tuple
 from jetbench.compat import Literal
 from jetbench.record import Record
 from jetbench.record.types.stack import LibraryName, PackageName
-from jetbench.rules.registry import CannotCheck, required
+from jetbench.rules.registry import CannotCheck, is_jetson, required
 from jetbench.stack.versions import numbers
 
 _Versioned = Literal[PackageName, LibraryName, "python"]
-
-
-def is_jetson(record: Record) -> bool:
-    return bool(record.board.get("is_jetson"))
 
 
 def has_gpu(record: Record) -> bool:
@@ -40,6 +36,10 @@ def release_of(record: Record, package: _Versioned) -> Tuple[int, ...]:
 
 def installed(record: Record, *packages: PackageName) -> bool:
     return all(package in record.stack for package in packages)
+
+
+def has_tensorflow(record: Record) -> bool:
+    return "tensorflow" in record.stack
 
 
 def declared_range(record: Record, package: str) -> Optional[str]:

@@ -5,11 +5,10 @@ from typing import Optional
 from jetbench.causes import finding
 from jetbench.record import Finding, Record
 from jetbench.record.types.stack import LibraryName
-from jetbench.rules.registry import SLOWS_CALLS, CannotCheck, Outcome, required, rule
+from jetbench.rules.registry import SLOWS_CALLS, CannotCheck, Outcome, is_jetson, required, rule
 from jetbench.rules.stack.context import (
     code,
     has_gpu,
-    is_jetson,
     pip_install,
     release_of,
     uses_cuda,
@@ -46,11 +45,9 @@ def built_for_this_jetpack(record: Record) -> Outcome:
     return f"TensorFlow was built for CUDA {cuda}, and the board has {version_of(record, 'cuda')}"
 
 
-@rule("cudnn-version-mismatch", SLOWS_CALLS)
+@rule("cudnn-version-mismatch", SLOWS_CALLS, when=uses_cuda)
 def cudnn_is_new_enough(record: Record) -> Outcome:
     """cuDNN has the major version that TensorFlow was built with, and no older minor."""
-    if not uses_cuda(record):
-        return None
     have, need = version_of(record, "cudnn"), built_with_cudnn(record)
     if not need:
         raise CannotCheck("this TensorFlow does not say which cuDNN it was built with")

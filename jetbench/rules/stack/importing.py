@@ -5,17 +5,9 @@ import re
 import shlex
 
 from jetbench.causes import finding
-from jetbench.record import Record
-from jetbench.record.contents import Holds
-from jetbench.rules.registry import SLOWS_ANYTHING, Outcome, required, rule
-from jetbench.rules.stack.context import (
-    code,
-    installed,
-    is_jetson,
-    pip_install,
-    python_command,
-    variable,
-)
+from jetbench.record import Holds, Record
+from jetbench.rules.registry import SLOWS_ANYTHING, Outcome, is_jetson, required, rule
+from jetbench.rules.stack.context import code, has_tensorflow, pip_install, python_command, variable
 
 _SLOW_IMPORT_S = 5  # The least that Jetson users report as a problem.
 _STATIC_TLS = re.compile(r"(/[^:\n]+): cannot allocate memory in static TLS block")
@@ -60,11 +52,9 @@ def late_libraries_load(record: Record) -> Outcome:
     )
 
 
-@rule("no-bytecode-cache", SLOWS_ANYTHING)
+@rule("no-bytecode-cache", SLOWS_ANYTHING, when=has_tensorflow)
 def bytecode_is_cached(record: Record) -> Outcome:
     """TensorFlow's Python files are compiled, or Python can cache them."""
-    if not installed(record, "tensorflow"):
-        return None
     tensorflow = record.stack["tensorflow"]
     if tensorflow["bytecode"]["cached"]:
         return "TensorFlow's Python files are compiled"
@@ -84,11 +74,9 @@ def bytecode_is_cached(record: Record) -> Outcome:
     )
 
 
-@rule("slow-import", Holds.CHECKUP)
+@rule("slow-import", Holds.CHECKUP, when=has_tensorflow)
 def import_is_quick(record: Record) -> Outcome:
     """Importing TensorFlow takes less than five seconds."""
-    if not installed(record, "tensorflow"):
-        return None
     seconds = required(record.stack)["import_s"]
     evidence = f"import tensorflow took {seconds:.1f} s"
     return evidence if seconds < _SLOW_IMPORT_S else finding("slow-import", evidence + ", once.")

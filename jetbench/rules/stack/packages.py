@@ -4,12 +4,12 @@ from typing import List, Optional, Sequence
 
 from jetbench.causes import finding
 from jetbench.compat import Literal
-from jetbench.record import Finding, Record
-from jetbench.record.contents import Holds
+from jetbench.record import Finding, Holds, Record
 from jetbench.record.types.stack import PackageName
 from jetbench.rules.registry import Outcome, rule
 from jetbench.rules.stack.context import (
     declared_range,
+    has_tensorflow,
     installed,
     pip_install,
     release_of,
@@ -89,11 +89,9 @@ def h5py_fits_old_keras(record: Record) -> Outcome:
     )
 
 
-@rule("keras-tf-mismatch", Holds.CHECKUP)
+@rule("keras-tf-mismatch", Holds.CHECKUP, when=has_tensorflow)
 def keras_fits(record: Record) -> Outcome:
     """The Keras package is the one that goes with this TensorFlow."""
-    if not installed(record, "tensorflow"):
-        return None
     release, tensorflow = release_of(record, "tensorflow"), version_of(record, "tensorflow")
     if release < _FIRST_WITH_SEPARATE_KERAS:
         return None

@@ -1,8 +1,7 @@
 """protobuf: which backend is in use, and whether its version suits TensorFlow."""
 
 from jetbench.causes import finding
-from jetbench.record import Record
-from jetbench.record.contents import Holds
+from jetbench.record import Holds, Record
 from jetbench.rules.registry import SLOWS_ANYTHING, CannotCheck, Outcome, required, rule
 from jetbench.rules.stack.context import (
     code,

@@ -3,11 +3,11 @@
 from typing import Optional
 
 from jetbench.record import Record
+from jetbench.rules.registry import is_jetson
 from jetbench.rules.stack.context import (
     code,
     declared_range,
     has_old_pip,
-    is_jetson,
     pip_install,
     python_command,
     release_of,

@@ -1,10 +1,9 @@
 """What happened when the stack was tried. The other rules name the causes."""
 
 from jetbench.causes import finding
-from jetbench.record import Finding, Record
-from jetbench.record.contents import Holds
-from jetbench.rules.registry import CannotCheck, Outcome, required, rule
-from jetbench.rules.stack.context import code, has_gpu, installed, is_jetson, python_command
+from jetbench.record import Finding, Holds, Record
+from jetbench.rules.registry import CannotCheck, Outcome, is_jetson, required, rule
+from jetbench.rules.stack.context import code, has_gpu, installed, python_command
 
 _LIST_DEVICES = "from tensorflow.python.client import device_lib as d; d.list_local_devices()"
 

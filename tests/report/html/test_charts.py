@@ -4,12 +4,10 @@ import time
 import pytest
 
 from jetbench.record import Record, Result
-from jetbench.report.html.charts.candidates import candidates
-from jetbench.report.html.charts.fleet import fleet
+from jetbench.report.html.charts.choices import candidates, power_modes
+from jetbench.report.html.charts.history import fleet, trends
 from jetbench.report.html.charts.merging import MOST_POINTS, merged
-from jetbench.report.html.charts.power_modes import power_modes
 from jetbench.report.html.charts.sides import sides
-from jetbench.report.html.charts.trends import trends
 from tests.report.html.records import Page, infer_record, metrics
 
 

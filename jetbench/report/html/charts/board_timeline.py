@@ -3,14 +3,11 @@
 import itertools
 from typing import List, Sequence
 
-from jetbench.record import Record, Result
-from jetbench.record.headlines import OTHER_CALL_STYLES
-from jetbench.record.metrics import Use, kind_of, names_for
+from jetbench.record import OTHER_CALL_STYLES, Record, Result, Use, kind_of, names_for, quantity
 from jetbench.record.types.result import Moment
-from jetbench.record.units import quantity
 from jetbench.report.html.axes import duration_axis, value_axis
 from jetbench.report.html.charts.merging import MOST_POINTS, XY, merged, merging_note
-from jetbench.report.html.charts.titles import charted
+from jetbench.report.html.charts.results import charted
 from jetbench.report.html.parts import Axis, Band, Figure, Plot, Point, Series
 from jetbench.telemetry.series import GAP_S
 

@@ -2,9 +2,8 @@
 
 from typing import List
 
-from jetbench.record import Record
-from jetbench.record.units import quantity
-from jetbench.report.html.charts.titles import charted
+from jetbench.record import Record, quantity
+from jetbench.report.html.charts.results import charted
 from jetbench.report.html.parts import Bar, Bars, Figure
 
 _TONES = {"gpu": "good", "cpu": "main"}

@@ -2,8 +2,7 @@
 
 from typing import List
 
-from jetbench.record import Record
-from jetbench.record.metrics import kind_of
+from jetbench.record import Record, kind_of
 from jetbench.report.html.axes import value_axis
 from jetbench.report.html.charts.merging import merged, merging_note
 from jetbench.report.html.parts import Figure, Plot, Series

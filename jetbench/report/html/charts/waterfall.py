@@ -2,11 +2,10 @@
 
 from typing import Dict, Hashable, List, Tuple
 
-from jetbench.record import Metric, Record, Result
-from jetbench.record.metrics import METRICS, kind_of
-from jetbench.record.units import quantity
+from jetbench.record import Metric, Record, Result, kind_of, quantity
+from jetbench.record.metrics import METRICS
 from jetbench.report.figures import interval
-from jetbench.report.html.charts.titles import charted
+from jetbench.report.html.charts.results import charted
 from jetbench.report.html.parts import Bar, Bars, Figure
 
 _PHASES = ("import_s", "device_s", "load_s", "first_call_s")

@@ -1,16 +1,15 @@
-"""A metric from run to run, with its steps."""
+"""A metric from run to run with its steps, and boards of one kind side by side."""
 
 import calendar
 import re
-from typing import List, Union
+from typing import Dict, List, Union
 
-from jetbench.record import Record
-from jetbench.record.metrics import kind_of
-from jetbench.record.types.history import LevelStep, Point, Trend
+from jetbench.record import Metric, Record, kind_of
+from jetbench.record.types.history import FleetRow, LevelStep, Point, Trend
 from jetbench.report.html.axes import date_axis, value_axis
 from jetbench.report.html.charts.merging import merged, merging_note
-from jetbench.report.html.charts.titles import KEY_METRICS
-from jetbench.report.html.parts import Band, Figure, Plot, Series
+from jetbench.report.html.charts.results import KEY_METRICS, metric_bar
+from jetbench.report.html.parts import Band, Bars, Figure, Plot, Series
 from jetbench.report.sections.run import change_text, changes_text, series_text
 
 _MOST_TRENDS = 48  # More than anyone scrolls through.
@@ -27,14 +26,14 @@ def trends(record: Record) -> List[Figure]:
     ]
     histories.sort(key=lambda each: not each["steps"])
     # The section of `history` lists the steps itself.
-    figures = [_figure(each, "runs" not in record.details) for each in histories[:_MOST_TRENDS]]
+    figures = [_trend(each, "runs" not in record.details) for each in histories[:_MOST_TRENDS]]
     if len(histories) > _MOST_TRENDS:
         note = f"These are {_MOST_TRENDS} of {len(histories):,} trends; the saved record has all."
         figures.append(Figure([], note))
     return figures
 
 
-def _figure(history: Trend, with_changes: bool) -> Figure:
+def _trend(history: Trend, with_changes: bool) -> Figure:
     runs = sorted((_moment(point), point["value"]) for point in history["points"])
     points, steps = merged(runs), history["steps"][-_MOST_STEPS:]
     title = kind_of(history["metric"]).heading_with_unit
@@ -65,3 +64,24 @@ def _rule(step: LevelStep) -> Band:
 def _moment(point: Union[Point, LevelStep]) -> float:
     """Far quicker than strptime, for a store of many thousand runs."""
     return calendar.timegm(tuple(map(int, re.findall(r"\d+", point["started"]))))
+
+
+def fleet(record: Record) -> List[Figure]:
+    """Odd boards come first, so that a large fleet's page is sure to have room for them."""
+    rows_by_title: Dict[str, List[FleetRow]] = {}
+    for row in sorted(record.details.get("fleet", ()), key=lambda r: (not r["odd"], -r["value"])):
+        title = f"{kind_of(row['metric']).heading}: {series_text(row)}, {row['board_kind']}"
+        rows_by_title.setdefault(title, []).append(row)
+    return [
+        _boards(title, rows)
+        for title, rows in rows_by_title.items()
+        if rows[0]["odd"] or rows[0]["metric"] in KEY_METRICS
+    ]
+
+
+def _boards(title: str, rows: List[FleetRow]) -> Figure:
+    bars = [
+        metric_bar(r["board_id"], r["metric"], Metric(r["value"]), "error" if r["odd"] else "main")
+        for r in rows
+    ]
+    return Figure([Bars(title, bars)], legend=[("error", "odd one out")] if rows[0]["odd"] else [])

@@ -1,12 +1,22 @@
-"""Which results are charted, and what charts call them."""
+"""Which results are charted, what charts call them, and one metric of several as bars."""
 
 import itertools
 from typing import List, Sequence, Tuple
 
-from jetbench.record import Record, Result
-from jetbench.record.contents import Holds, contents_of
-from jetbench.record.headlines import headlines
-from jetbench.record.metrics import Use, names_for
+from jetbench.record import (
+    Holds,
+    Metric,
+    Record,
+    Result,
+    Use,
+    contents_of,
+    headlines,
+    kind_of,
+    names_for,
+    quantity,
+)
+from jetbench.report.figures import interval
+from jetbench.report.html.parts import Bar, Bars
 
 KEY_METRICS = names_for(Use.KEY, calls_first=True)
 
@@ -31,3 +41,18 @@ def _traits(result: Result) -> List[str]:
     side = str(result.details.get("side", ""))
     mode = str(result.details.get("power_mode", {}).get("name", ""))
     return [side, mode, result.model, result.variant, (result.device or "").upper(), batch]
+
+
+def metric_bar(label: str, name: str, metric: Metric, tone: str = "main") -> Bar:
+    figure = quantity(name, metric.value)
+    return Bar(label, 0, metric.value, figure, tone, interval(metric), metric.low, metric.high)
+
+
+def metric_bars(name: str, results: Sequence[Tuple[str, Result]]) -> List[Bars]:
+    """Nothing unless two or more of the labelled results have the metric."""
+    bars = [
+        metric_bar(label, name, result.metrics[name])
+        for label, result in results
+        if name in result.metrics
+    ]
+    return [Bars(kind_of(name).heading, bars)] if len(bars) > 1 else []

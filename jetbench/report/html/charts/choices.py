@@ -1,19 +1,39 @@
-"""Latency against energy, a dot for each power mode."""
+"""What a tuning chose among: the forms of a model, or the power modes."""
 
 from typing import List
 
 from jetbench.compat import Literal
-from jetbench.record import Metric, Record
-from jetbench.record.metrics import kind_of
+from jetbench.record import Metric, Record, headlines, kind_of
 from jetbench.record.types.details import TriedMode
 from jetbench.report.html.axes import value_axis
-from jetbench.report.html.charts.metric_bars import metric_bar
+from jetbench.report.html.charts.results import metric_bar
 from jetbench.report.html.parts import Bars, Figure, Label, Plot, Series
 
 _LATENCY: Literal["latency_p50_ms"] = "latency_p50_ms"
 _ENERGY: Literal["energy_per_call_mj"] = "energy_per_call_mj"
 _MOST_MODES = 64  # A board has about ten.
 _HEADROOM = 1.12  # For the name above the highest dot.
+
+
+def candidates(record: Record) -> List[Figure]:
+    tuning = record.details.get("tuning")
+    if not tuning:
+        return []
+    name = tuning["metric"]
+    # The baseline can also be the winner.
+    roles = {
+        tuning.get("baseline"): ("muted", "baseline"),
+        tuning.get("winner"): ("good", "winner"),
+    }
+    roles.pop(None, None)
+    tones = {variant: tone for variant, (tone, _) in roles.items()}
+    bars = [
+        metric_bar(each.variant, name, each.metrics[name], tones.get(each.variant, "main"))
+        for each in headlines(record)
+        if name in each.metrics
+    ]
+    figure = Figure([Bars(kind_of(name).heading, bars)], legend=list(roles.values()))
+    return [figure] if len(bars) > 1 else []
 
 
 def power_modes(record: Record) -> List[Figure]:
