@@ -1,0 +1,131 @@
+"""Loads the model in this folder, which `jetbench tune` wrote. It needs no jetbench.
+
+    from load import load
+    model = load()
+    outputs = model({"input_name": array})  # numpy arrays, by the original model's names
+
+tuned.json lists the names and shapes. `python load.py` replays stored inputs as a self-test.
+"""
+
+import importlib
+import json
+import os
+import sys
+import zlib
+from typing import Any, Callable, Dict
+
+Arrays = Dict[str, Any]
+
+HERE = os.path.dirname(os.path.abspath(__file__))
+with open(os.path.join(HERE, "tuned.json"), encoding="utf-8") as _file:
+    TUNED = json.load(_file)
+
+
+def load() -> Callable[[Arrays], Arrays]:
+    """Raises RuntimeError rather than run on the wrong device, or with another GPU's engine."""
+    Model.import_runtime()
+    Model.start_device()
+    return Model()
+
+
+def runtime_module(name: str) -> Any:
+    """From runtime/, under a name of its own, so that one program can load several models."""
+    package = f"_tuned_runtime_{zlib.crc32(os.fsencode(HERE)):x}"
+    if package not in sys.modules:
+        sys.modules[package] = type(sys)(package)
+        sys.modules[package].__path__ = [os.path.join(HERE, "runtime")]
+        sys.path.append(os.path.join(HERE, "packages"))  # Last, so that your own packages win.
+    return importlib.import_module(f"{package}.{name}")
+
+
+class Model:
+    """The steps of `load` stand apart so that each can be timed."""
+
+    _runtime: Any = None
+    _settings = dict(TUNED["settings"], device=TUNED["device"])
+
+    @classmethod
+    def import_runtime(cls) -> None:
+        try:
+            cls._runtime = runtime_module(TUNED["loader"]).Model
+        except ImportError as error:
+            needed = ", ".join(TUNED["requirements"])
+            raise RuntimeError(f"This model needs {needed}, and: {error}") from error
+        if TUNED["imports"]:
+            names = [os.path.join(HERE, n) if n.endswith(".py") else n for n in TUNED["imports"]]
+            objects = runtime_module("user_code").import_user_modules(names)
+            cls._settings["custom_objects"] = objects
+
+    @classmethod
+    def start_device(cls, *_: Any) -> None:
+        if TUNED["built_for"]:
+            gpu = runtime_module("gpu_identity").gpu_identity()
+            here = {"gpu": gpu, "tensorrt": gpu and cls._runtime.tensorrt_version()}
+            if here != TUNED["built_for"]:
+                raise RuntimeError(
+                    f"This model's engine was built for {TUNED['built_for']}, and this machine "
+                    f"has {here}. Run `jetbench tune` again on this machine."
+                )
+        cls._runtime.start_device(cls._settings)
+
+    def __init__(self, *_: Any) -> None:
+        self._asarray = importlib.import_module("numpy").asarray
+        self._model = self._runtime(os.path.join(HERE, TUNED["model"]), self._settings)
+        self._model.bind(self._settings)
+        self.device = self._model.device
+        self.provider = getattr(self._model, "provider", None)
+        if TUNED["device"] == "gpu" and self.device != "gpu":
+            raise RuntimeError("This model was tuned for the GPU, and would run on the CPU here.")
+        self._call = self._model
+        if self._settings.get("call_style"):
+            self._call = self._model.other_call_styles()[self._settings["call_style"]]
+
+    def __call__(self, inputs: Arrays) -> Arrays:
+        names = [each["name"] for each in TUNED["inputs"]]
+        if not isinstance(inputs, dict) or inputs.keys() != set(names):
+            raise ValueError(f"Give a dict of arrays with exactly these keys: {names}.")
+        results = self._call({each["inner"]: self._fit(inputs, each) for each in TUNED["inputs"]})
+        return {
+            each["name"]: self._asarray(results[each["inner"]], _numpy_name(each))
+            for each in TUNED["outputs"]
+        }
+
+    def _fit(self, inputs: Arrays, wanted: Dict[str, Any]) -> Any:
+        array = self._asarray(inputs[wanted["name"]])
+        if list(array.shape) != wanted["shape"]:
+            raise ValueError(
+                f"{wanted['name']} has shape {list(array.shape)}, and this model was built for "
+                f"{wanted['shape']}. For another, run `jetbench tune` with --shape or --batch."
+            )
+        fitted = self._asarray(array, _numpy_name(wanted))
+        if fitted is not array and fitted.dtype.kind in "biu" and (fitted != array).any():
+            raise ValueError(f"{wanted['name']} must be {wanted['dtype']}, not {array.dtype}.")
+        return fitted
+
+
+def _numpy_name(tensor: Dict[str, Any]) -> str:
+    return "object" if tensor["dtype"] == "string" else str(tensor["dtype"])
+
+
+def self_test() -> str:
+    """What is wrong, or an empty string."""
+    model = load()
+    read = runtime_module("samples").read_samples
+    inputs, expected = (read(os.path.join(HERE, f"self-test-{n}.npz")) for n in ("in", "out"))
+    gate = TUNED["accuracy"]
+    found = runtime_module("accuracy").compare(
+        expected, [model(each) for each in inputs], gate["tolerance"], gate["score_threshold"]
+    )
+    if found.problem or found.error > gate["tolerance"]:
+        return f"{found.output} {found.problem or f'is off by {found.error:.3g}'}"
+    return ""
+
+
+if __name__ == "__main__":
+    try:
+        problem = self_test()
+    except (OSError, RuntimeError, ValueError) as failure:
+        problem = str(failure)
+    if problem:
+        sys.exit(f"Self-test failed: {problem}")
+    print(f"Self-test passed: {TUNED['candidate']} on the {TUNED['device'].upper()}.")
