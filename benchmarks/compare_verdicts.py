@@ -13,7 +13,7 @@ from benchmarks.support.stacks import STACKS, python_of
 from jetbench.record.reading import read_record
 from scripts.bootstrap.environment import VENVS, Recipe, prepare
 from scripts.bootstrap.interpreters import base_python
-from tests.compare.simulated_sides import shares
+from tests.comparison.simulated_sides import shares
 
 SELF_COMPARISONS = 20
 HEAVIER_COMPARISONS = 10

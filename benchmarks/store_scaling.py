@@ -9,10 +9,9 @@ from functools import partial
 from typing import Callable, List
 
 from benchmarks.support.pairs import Row, in_turns, ratio_text, ratio_verdict
-from jetbench.history.frames import figures_frame
 from jetbench.history.runs import METRICS, new_run_id, stored_run_of
 from jetbench.history.store import Store
-from jetbench.history.trends import trends
+from jetbench.history.trends import figures_frame, trends
 from jetbench.record import Metric, Record, Result
 from jetbench.suite.config import Suite
 from jetbench.suite.judging import judge_against_baselines

@@ -10,7 +10,7 @@ from benchmarks.support.stacks import python_of
 from benchmarks.tune_gains import tuned
 from jetbench.record import Metric
 from jetbench.record.units import number
-from jetbench.report.figures import interval
+from jetbench.report.text import interval
 from tests.support.outside_models import basic_pitch, emotion_model
 
 STACK = "jp6"

@@ -5,9 +5,9 @@ from typing import Any, Dict, Mapping, Optional
 
 from jetbench.api.arguments import path_text
 from jetbench.api.bench import bench_of
-from jetbench.compare.live import Side, compare_live
-from jetbench.compare.question import DEFAULT_THRESHOLD_PCT, Question
-from jetbench.compare.saved import Saved, compare_saved
+from jetbench.comparison.live import Side, compare_live
+from jetbench.comparison.question import DEFAULT_THRESHOLD_PCT, Question
+from jetbench.comparison.saved import Saved, compare_saved
 from jetbench.errors import InputError
 from jetbench.measure.settings import Settings
 from jetbench.record import Record

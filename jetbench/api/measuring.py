@@ -19,6 +19,7 @@ from jetbench.rules.bottleneck import add_bottleneck
 from jetbench.rules.engine import judge
 from jetbench.runtimes.catalogue import FORMATS, recognise
 from jetbench.stack import find_python, read_stack
+from jetbench.telemetry import Monitor
 
 
 def load_time(model: Path, **options: Any) -> Record:
@@ -73,14 +74,7 @@ def watch(
     else:
         reason = "the command is not Python; name its interpreter with --python"
         record.stack = {"unknown": dict.fromkeys(("environment", "protobuf", "tensorflow"), reason)}
-    watch_program(
-        record,
-        command,
-        root=board_root,
-        telemetry=telemetry,
-        python=interpreter,
-        stdout_fd=stdout_fd,
-    )
+    watch_program(record, command, Monitor(board_root, telemetry, interpreter), stdout_fd)
     return add_bottleneck(judge(record, silence=silence))
 
 

@@ -1,7 +1,8 @@
 """The scheduled run and its history. docs/nightly.md and docs/history.md describe them."""
 
+import contextlib
 import os
-from typing import Any, Collection, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Collection, Iterator, NamedTuple, Optional, Sequence, Tuple
 
 from jetbench.api.arguments import path_text
 from jetbench.api.bench import bench_of
@@ -9,9 +10,8 @@ from jetbench.errors import InputError
 from jetbench.history.baselines import choose_baseline, describe_baselines
 from jetbench.history.exchange import export_runs, read_runs
 from jetbench.history.fleet import FLEET_COLUMNS, fleet
-from jetbench.history.frames import figures_frame, latest_runs
 from jetbench.history.store import Store, open_store, store_path
-from jetbench.history.trends import STEP_COLUMNS, trends
+from jetbench.history.trends import STEP_COLUMNS, figures_frame, latest_runs, trends
 from jetbench.measure.bench import Bench
 from jetbench.measure.observer import Observer
 from jetbench.record import Record
@@ -109,8 +109,7 @@ def history_record(
     """What `jetbench history` shows."""
     if not 0 < last <= MOST_LAST:
         raise InputError(f"The number of runs must be from 1 to {MOST_LAST}, not {last}.")
-    with open_store(store_path(path_text(store))) as opened:
-        _require_stored(opened, board, model)
+    with _opened(store, board, model) as opened:
         frame = figures_frame(opened, board, model, last)
         details = Details(store=opened.path, runs=latest_runs(opened, board, last))
         details["history"], details["fleet"] = trends(opened, frame), fleet(opened, frame)
@@ -128,8 +127,7 @@ def baseline(
     """The baselines, after starting anew from a run ("latest" will do) or pinning some."""
     if accept and pin:
         raise InputError("Either accept a run or pin runs, not both.")
-    with open_store(store_path(path_text(store))) as opened:
-        _require_stored(opened, board, model)
+    with _opened(store, board, model) as opened:
         if accept or pin:
             kind, runs = ("accepted", [accept]) if accept else ("pinned", list(pin))
             board = choose_baseline(opened, kind, runs, board, model)
@@ -139,8 +137,7 @@ def baseline(
 
 def export_history(file: Path, store: Optional[Path] = None, *, board: Optional[str] = None) -> int:
     """Write the stored runs as CSV or JSON, by the file's ending; gives how many."""
-    with open_store(store_path(path_text(store))) as opened:
-        _require_stored(opened, board, None)
+    with _opened(store, board, None) as opened:
         return export_runs(opened, os.fspath(file), board)
 
 
@@ -152,8 +149,11 @@ def import_history(files: Sequence[Path], store: Optional[Path] = None) -> Tuple
     return added, len(runs) - added
 
 
-def _require_stored(store: Store, board: Optional[str], model: Optional[str]) -> None:
-    require_known([board] if board else [], store.boards(), "stored board")
-    if model:
-        models = [name for (name,) in store.rows("SELECT DISTINCT model FROM figures")]
-        require_known([model], models, "stored model")
+@contextlib.contextmanager
+def _opened(path: Optional[Path], board: Optional[str], model: Optional[str]) -> Iterator[Store]:
+    with open_store(store_path(path_text(path))) as store:
+        require_known([board] if board else [], store.boards(), "stored board")
+        if model:
+            models = [name for (name,) in store.rows("SELECT DISTINCT model FROM figures")]
+            require_known([model], models, "stored model")
+        yield store

@@ -6,6 +6,7 @@ from jetbench.board import clocks, container, gpu_access, health, memory, power_
 from jetbench.board.identity import read_identity
 from jetbench.board.release import read_release
 from jetbench.board.root import Root, Unreadable
+from jetbench.board.sensors import thermal
 from jetbench.compat import Json
 from jetbench.record.types.board import Board
 
@@ -20,7 +21,7 @@ _JETSON: Readers = {
     "clocks": clocks.read_clocks,
     "clocks_pinned": clocks.read_pinned,
     "temperatures_c": health.read_temperatures,
-    "throttlers": health.read_throttlers,
+    "throttlers": lambda root, _: thermal.active_throttlers(root),
     "throttle_temp_c": health.read_throttle_temp,
     "over_current_events": health.read_over_current,
     "input_voltage_mv": health.read_input_voltage,

@@ -4,11 +4,11 @@ import re
 from typing import List, Optional, cast
 
 from jetbench.board.root import Root, Unreadable
+from jetbench.board.sensors.clocks import CPUS, online_cores, parse_core_list, present_cores
 from jetbench.board.sensors.gpu import gpu_devfreq
 from jetbench.compat import Json
 from jetbench.record.types.board import Board, Clocks, CpuClock, GpuClock
 
-_CPUS = "/sys/devices/system/cpu"
 _SHOWN_LIMITS = r"[^\n]{0,80}?MinFreq=(\d{1,12}) MaxFreq=(\d{1,12})"
 
 
@@ -20,7 +20,7 @@ def read_clocks(root: Root, board: Board) -> Clocks:
     if not any(clocks.values()):
         raise Unreadable(_why_no_limits("CPU and GPU"))
     counts = {
-        "cores_online": len(_online_cores(root)) or len(clocks["cpus"] or []),
+        "cores_online": len(online_cores(root)) or len(clocks["cpus"] or []),
         "cores_present": len(present_cores(root)),
     }
     return cast(Clocks, {name: value for name, value in {**clocks, **counts}.items() if value})
@@ -55,28 +55,11 @@ def parse_show(text: str) -> Json:
     }
 
 
-def parse_core_list(text: str) -> List[int]:
-    """The kernel's list form, such as "0,3-5"."""
-    spans = set(re.findall(r"\b(\d{1,3})(?:-(\d{1,3}))?\b", text[:4096]))  # One sysfs page.
-    return sorted({core for low, high in spans for core in range(int(low), int(high or low) + 1)})
-
-
-def present_cores(root: Root) -> List[int]:
-    folders = root.glob(f"{_CPUS}/cpu[0-9]") + root.glob(f"{_CPUS}/cpu[0-9][0-9]")
-    numbers = [int(folder.rpartition("cpu")[2]) for folder in folders]
-    return parse_core_list(root.read(f"{_CPUS}/present") or "") or numbers
-
-
-def _online_cores(root: Root) -> List[int]:
-    listed = parse_core_list(root.read(f"{_CPUS}/online") or "")
-    return listed or [n for n in present_cores(root) if root.read(f"{_CPUS}/cpu{n}/online") != "0"]
-
-
 def _cpu_limits(root: Root) -> List[CpuClock]:
     cpus = []
-    for core in _online_cores(root):
+    for core in online_cores(root):
         low, high, top = (
-            root.read_int(f"{_CPUS}/cpu{core}/cpufreq/{name}_freq")
+            root.read_int(f"{CPUS}/cpu{core}/cpufreq/{name}_freq")
             for name in ("scaling_min", "scaling_max", "cpuinfo_max")
         )
         if low is not None and high is not None:

@@ -1,7 +1,7 @@
 """Heat and power at this moment, as board."""
 
 import re
-from typing import Dict, List, Optional
+from typing import Dict, Optional
 
 from jetbench.board.root import Root, Unreadable
 from jetbench.board.sensors import rails, thermal
@@ -15,10 +15,6 @@ def read_temperatures(root: Root, board: Board) -> Dict[str, float]:
     if not temperatures:
         raise Unreadable("no sensor in /sys/class/thermal gives a temperature")
     return temperatures
-
-
-def read_throttlers(root: Root, board: Board) -> List[str]:
-    return thermal.active_throttlers(root)
 
 
 def read_throttle_temp(root: Root, board: Board) -> float:

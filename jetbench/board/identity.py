@@ -3,10 +3,10 @@
 import re
 from typing import Optional
 
-from jetbench.board.clocks import present_cores
 from jetbench.board.memory import meminfo_mib
 from jetbench.board.release import KERNEL, installed_l4t
 from jetbench.board.root import Root
+from jetbench.board.sensors.clocks import present_cores
 from jetbench.compat import Json
 
 _DEVICE_TREES = ("/proc/device-tree", "/sys/firmware/devicetree/base")

@@ -3,8 +3,8 @@
 import re
 from typing import Optional
 
-from jetbench.board.mounts import read_mounts
 from jetbench.board.root import Root
+from jetbench.board.storage import read_mounts
 from jetbench.compat import Json
 
 RELEASE_FILE = "/etc/nv_tegra_release"

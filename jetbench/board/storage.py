@@ -1,9 +1,8 @@
-"""The drive that holds the system, and the room left on it."""
+"""The mount table, the drive that holds the system, and the room left on it."""
 
 import re
-from typing import Optional
+from typing import Dict, NamedTuple, Optional
 
-from jetbench.board.mounts import read_mounts
 from jetbench.board.root import Root, Unreadable
 from jetbench.record.types.board import Board, DiskSpace, Drive
 
@@ -11,6 +10,8 @@ from jetbench.record.types.board import Board, DiskSpace, Drive
 SYSTEM_MOUNT_POINTS = ("/", "/etc/hosts")
 _DRIVE = re.compile(r"/(mmcblk\d{1,3}|nvme\d{1,3}n\d{1,3}|sd[a-z]{1,2})(?:p?\d{1,3})?$")
 _CARD_KINDS = {"SD": "SD card", "MMC": "eMMC"}
+MOUNTINFO = "/proc/self/mountinfo"
+MOUNTS = "/proc/mounts"
 
 
 def read_system_drive(root: Root, board: Board) -> Drive:
@@ -45,3 +46,27 @@ def _kind(root: Root, device: str) -> str:
     if card not in _CARD_KINDS:
         raise Unreadable(root.why_unreadable(path))
     return _CARD_KINDS[card]
+
+
+class Mount(NamedTuple):
+    source: str
+    device_number: Optional[str]  # "179:1". It names the drive where the source is /dev/root.
+
+
+def read_mounts(root: Root) -> Dict[str, Mount]:
+    """By mount point."""
+    return parse_mountinfo(root.read(MOUNTINFO) or "") or parse_mounts(root.read(MOUNTS) or "")
+
+
+def parse_mountinfo(text: str) -> Dict[str, Mount]:
+    mounts = {}
+    for line in text.splitlines():
+        place, _, file_system = (part.split() for part in line.partition(" - "))
+        if len(place) >= 5 and len(file_system) >= 2:
+            mounts[place[4]] = Mount(file_system[1], place[2])
+    return mounts
+
+
+def parse_mounts(text: str) -> Dict[str, Mount]:
+    rows = (line.split() for line in text.splitlines())
+    return {row[1]: Mount(row[0], None) for row in rows if len(row) >= 2}

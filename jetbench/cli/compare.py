@@ -12,18 +12,13 @@ import functools
 from typing import Tuple
 
 from jetbench.api.comparing import compare
-from jetbench.cli.model_options import (
-    add_model_options,
-    add_pacing_options,
-    add_timing_options,
-    run_on_model,
-)
+from jetbench.cli import model_options
 from jetbench.cli.output import add_output_options
-from jetbench.compare.question import DEFAULT_THRESHOLD_PCT, METRICS
+from jetbench.comparison.question import DEFAULT_THRESHOLD_PCT, METRICS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_model_options(parser)
+    model_options.add_model_options(parser)
     parser.add_argument(
         "other",
         nargs="?",
@@ -56,8 +51,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
             metavar="NAME=VALUE",
             help=f"a variable for {side} alone; may be repeated",
         )
-    add_pacing_options(group)
-    add_timing_options(parser)
+    model_options.add_pacing_options(group)
+    model_options.add_timing_options(parser)
     add_output_options(parser)
 
 
@@ -72,7 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
         env_a=dict(arguments.env_a),
         env_b=dict(arguments.env_b),
     )
-    return run_on_model(command, arguments)
+    return model_options.run_on_model(command, arguments)
 
 
 def _percent(text: str) -> float:

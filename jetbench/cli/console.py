@@ -7,7 +7,7 @@ from typing import Iterable, Optional, TextIO
 
 from jetbench.report.blocks import Block
 from jetbench.report.formats.terminal import render_terminal
-from jetbench.report.plain import printable
+from jetbench.report.text import printable
 
 
 def prepare_streams() -> None:

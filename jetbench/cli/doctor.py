@@ -8,7 +8,7 @@ import argparse
 from jetbench.api.diagnosis import doctor
 from jetbench.cli import status
 from jetbench.cli.console import show
-from jetbench.cli.machine_options import add_machine_options, add_quick_option
+from jetbench.cli.machine_options import add_machine_options, add_quick_option, machine_options
 from jetbench.cli.output import add_output_options, deliver
 from jetbench.record import Holds
 from jetbench.report.blocks import Table
@@ -29,11 +29,5 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.list:
         show([Table([], sorted((rule.id, rule.summary) for rule in rules_for(Holds.CHECKUP)))])
         return status.FINE
-    record = doctor(
-        python=arguments.python,
-        root=arguments.root,
-        quick=arguments.quick,
-        only=arguments.only,
-        silence=arguments.silence,
-    )
+    record = doctor(quick=arguments.quick, only=arguments.only, **machine_options(arguments))
     return deliver(record, arguments)

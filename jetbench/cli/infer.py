@@ -7,20 +7,15 @@ example: jetbench infer detector.h5 --input frames/ --fps 30 --duration 600
 import argparse
 
 from jetbench.api.measuring import infer
-from jetbench.cli.model_options import (
-    add_model_options,
-    add_pacing_options,
-    add_timing_options,
-    run_on_model,
-)
+from jetbench.cli import model_options
 from jetbench.cli.output import add_output_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_model_options(parser)
-    add_timing_options(parser)
+    model_options.add_model_options(parser)
+    model_options.add_timing_options(parser)
     group = parser.add_argument_group("calls")
-    add_pacing_options(group)
+    model_options.add_pacing_options(group)
     group.add_argument(
         "--no-trace", dest="trace", action="store_false", help="skip the traced run of the ops"
     )
@@ -34,4 +29,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return run_on_model(infer, arguments)
+    return model_options.run_on_model(infer, arguments)

@@ -2,18 +2,16 @@
 
 import argparse
 
+from jetbench.compat import Json
 
-def add_python_option(parser: argparse.ArgumentParser) -> None:
+
+def add_machine_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--python",
         metavar="EXE",
         help="the interpreter under test (default: this one if it has TensorFlow, "
         "else the first python3 on PATH that has)",
     )
-
-
-def add_machine_options(parser: argparse.ArgumentParser) -> None:
-    add_python_option(parser)
     parser.add_argument(
         "--root", metavar="PATH", help="read the board from a folder or a snapshot instead of /"
     )
@@ -23,3 +21,7 @@ def add_quick_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--quick", action="store_true", help="import no TensorFlow, and skip the GPU convolution"
     )
+
+
+def machine_options(arguments: argparse.Namespace) -> Json:
+    return {"python": arguments.python, "root": arguments.root, "silence": arguments.silence}

@@ -105,11 +105,11 @@ def add_pacing_options(group: Any) -> None:
 
 def run_on_model(command: Callable[..., Record], arguments: argparse.Namespace) -> int:
     with Progress(arguments.verbose) as progress:
-        record = command(arguments.model, observer=progress, **_api_options(arguments))
+        record = command(arguments.model, observer=progress, **api_options(arguments))
     return deliver(record, arguments)
 
 
-def _api_options(arguments: argparse.Namespace) -> Dict[str, Any]:
+def api_options(arguments: argparse.Namespace) -> Dict[str, Any]:
     names = (*Settings._fields, "python", "root", "silence")
     options = {n: v for n, v in vars(arguments).items() if n in names and v is not None}
     if "shape" in options:

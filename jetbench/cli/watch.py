@@ -8,7 +8,7 @@ import argparse
 import sys
 
 from jetbench.api.measuring import watch
-from jetbench.cli.machine_options import add_machine_options
+from jetbench.cli.machine_options import add_machine_options, machine_options
 from jetbench.cli.model_options import add_telemetry_option
 from jetbench.cli.output import add_output_options, deliver
 
@@ -22,13 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     words = arguments.words
+    command, stdout_fd = words[1:] if words[:1] == ["--"] else words, 2 if arguments.json else 1
     record = watch(
-        words[1:] if words[:1] == ["--"] else words,
-        python=arguments.python,
-        root=arguments.root,
-        telemetry=arguments.telemetry,
-        silence=arguments.silence,
-        stdout_fd=2 if arguments.json else 1,
+        command, telemetry=arguments.telemetry, stdout_fd=stdout_fd, **machine_options(arguments)
     )
     deliver(record, arguments, sys.stderr)
     return int(record.details["exit_status"])

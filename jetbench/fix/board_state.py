@@ -8,13 +8,13 @@ from typing import Dict, List, Optional
 
 from jetbench.board import read_board
 from jetbench.board.root import LiveRoot
+from jetbench.board.sensors.clocks import CPUS
 from jetbench.board.sensors.gpu import gpu_devfreq
 from jetbench.fix.journal import BoardBefore
 from jetbench.fix.tools import ChangeFailed, quoting, run_tool
 from jetbench.record.types.board import Board
 
 _TIMEOUT_S = 120  # The tools take seconds; stopping one half-way is the last resort.
-_CPUS = "/sys/devices/system/cpu"
 # Stored settings that read back as they were written. A fan's speed, for one, moves by itself.
 _STEADY = ("/online", "min_freq", "/disable", "/railgate_enable", "/mrq_rate_locked")
 
@@ -102,7 +102,7 @@ def _upper_limits(board: Board) -> Dict[str, str]:
     """jetson_clocks does not store these. While heat lowers them, they are not worth keeping."""
     root, devfreq = LiveRoot(), gpu_devfreq(LiveRoot())
     cpus = board.get("clocks", {}).get("cpus", [])
-    paths = [f"{_CPUS}/cpu{cpu['core']}/cpufreq/scaling_max_freq" for cpu in cpus]
+    paths = [f"{CPUS}/cpu{cpu['core']}/cpufreq/scaling_max_freq" for cpu in cpus]
     values = {
         path: root.read(path) for path in paths + ([f"{devfreq}/max_freq"] if devfreq else [])
     }

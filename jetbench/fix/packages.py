@@ -12,10 +12,10 @@ from jetbench.fix.privileges import Account, acting_as, as_user, environment
 from jetbench.fix.tools import ChangeFailed, quoting, run_tool
 from jetbench.launch import worker_environment
 from jetbench.record.types.stack import Stack
+from jetbench.rules.stack.protobuf import SELECTOR
 from jetbench.stack import read_stack
 from jetbench.stack.runtime import probe_runtime
 
-SELECTOR = "PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION"
 PIP_OPTIONS = ("--force-reinstall", "--no-deps", "--only-binary", "protobuf")
 _TIMEOUT_S = 3600  # Compiling all of site-packages on a Nano's SD card is slow.
 # The names with ~ are what pip moves aside, and leaves behind if it is killed.

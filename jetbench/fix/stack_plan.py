@@ -8,8 +8,9 @@ from typing import List, Optional
 from jetbench.fix.changes import Step
 from jetbench.fix.packages import PIP_OPTIONS, SELECTOR, bytecode_change, protobuf_change
 from jetbench.record import Finding, Record
-from jetbench.rules.stack.context import has_old_pip, pip_setup, python_command, variable
-from jetbench.rules.stack.protobuf_advice import install_fast_protobuf, native_specifier
+from jetbench.rules.stack.commands import has_old_pip, pip_setup, python_command
+from jetbench.rules.stack.context import variable
+from jetbench.rules.stack.protobuf import install_fast_protobuf, native_specifier
 
 PROTOBUF_FIXES = (
     "protobuf-pure-python",
@@ -35,12 +36,6 @@ def stack_steps(record: Record, wheel: Optional[str]) -> List[Step]:
     return [step._replace(dockerfile="") for step in steps]
 
 
-def native_requirement(record: Record) -> Optional[str]:
-    """What the doctor advises installing from PyPI; None where it advises a build."""
-    specifier = native_specifier(record)
-    return specifier and f"protobuf{specifier}"
-
-
 def _protobuf_step(record: Record, findings: List[Finding], wheel: Optional[str]) -> Step:
     """All of protobuf's faults have one cure."""
     unset = any(f"unset {SELECTOR}" in found.fix for found in findings)
@@ -54,7 +49,8 @@ def _protobuf_step(record: Record, findings: List[Finding], wheel: Optional[str]
 def _install_step(record: Record, fix_id: str, wheel: Optional[str]) -> Step:
     python = python_command(record)
     install = f"-m pip install {' '.join(PIP_OPTIONS)}"
-    requirement = wheel or native_requirement(record)
+    specifier = native_specifier(record)  # None where the doctor advises a build.
+    requirement = wheel or (specifier and f"protobuf{specifier}")
     if requirement is None:
         return Step(
             fix_id,

@@ -20,15 +20,9 @@ _MOMENT = re.compile(
 
 def run_of(fields: Mapping[str, Any]) -> StoredRun:
     """Without its figures or its record."""
-    return StoredRun(
-        _text(fields, "run"),
-        _text(fields, "board_id"),
-        _text(fields, "board_kind"),
-        _moment(_text(fields, "started")),
-        _one_of(fields, "verdict", STORED_VERDICTS),
-        [],
-        None,
-    )
+    run, board_id, kind, started = (_text(fields, name) for name in RUN_FIELDS[:4])
+    verdict = _one_of(fields, "verdict", STORED_VERDICTS)
+    return StoredRun(run, board_id, kind, _moment(started), verdict, [], None)
 
 
 def figure_of(fields: Mapping[str, Any]) -> Figure:

@@ -3,9 +3,9 @@
 import math
 from typing import Any, List
 
-from jetbench.history.frames import groups, series_of
 from jetbench.history.runs import Series
 from jetbench.history.store import Store
+from jetbench.history.trends import groups, series_of
 from jetbench.record.differences import changes_for
 from jetbench.record.types.history import FleetRow
 

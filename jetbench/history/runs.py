@@ -5,6 +5,7 @@ from typing import List, NamedTuple, Optional, cast
 
 from jetbench.compat import Json
 from jetbench.record import Record, Result, Use, headlines, names_for
+from jetbench.record.headlines import figure
 from jetbench.record.types.history import SeriesName
 from jetbench.stats.ratio import VERDICTS
 
@@ -48,16 +49,9 @@ def new_run_id() -> str:
 
 
 def figures_of(result: Result) -> List[Figure]:
-    figures = [
-        Figure(
-            Series(result.model, result.variant, result.device, result.batch, metric),
-            result.metrics[metric].value,
-            [trial[metric] for trial in result.details["trials"]],
-        )
-        for metric in METRICS
-        if metric in result.metrics
-    ]
-    return [figure for figure in figures if min(figure.trials) > 0]
+    which = (result.model, result.variant, result.device, result.batch)
+    trials = {name: result.trial_figures(name) for name in METRICS if name in result.metrics}
+    return [Figure(Series(*which, n), figure(result, n), trials[n]) for n in trials if trials[n]]
 
 
 def stored_run_of(record: Record) -> StoredRun:
@@ -76,6 +70,6 @@ def stored_run_of(record: Record) -> StoredRun:
         record.board.get("name") or "not a Jetson",
         record.started,
         "failed" if measured_nothing else details["verdict"],
-        [figure for result in results for figure in figures_of(result)],
+        [each for result in results for each in figures_of(result)],
         facts,
     )

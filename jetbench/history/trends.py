@@ -1,18 +1,24 @@
-"""Each series over time, with the run at which each step began."""
+"""The stored figures as a pandas DataFrame, and each series over time with its steps."""
 
 import functools
-from typing import Any, List
+from typing import Any, List, Optional
 
-from jetbench.history.frames import groups, series_of
 from jetbench.history.runs import Series
 from jetbench.history.store import Store
 from jetbench.record.differences import changes_for
-from jetbench.record.types.history import LevelStep, Point, Trend
+from jetbench.record.types.history import LevelStep, ListedRun, Point, SeriesName, Trend
 from jetbench.stats.steps import find_steps
 
 _KEY = ("board_id", *Series._fields)
 STEP_COLUMNS = [*_KEY, "run", "started", "ratio", "changes"]
 _RECORDS_KEPT = 16  # A model's metrics tend to step at the same runs.
+COLUMNS = ("run", "board_id", "board_kind", "started", "verdict", *Series._fields, "value")
+_QUERY = """
+    SELECT run, runs.board_id, board_kind, started, verdict,
+           model, variant, device, batch, metric, value
+    FROM (SELECT * FROM runs WHERE board_id = ? ORDER BY number DESC LIMIT ?) AS runs
+    CROSS JOIN figures USING (number) WHERE ? IS NULL OR model = ?
+    ORDER BY started, number, figures.rowid"""
 
 
 def trends(store: Store, frame: Any) -> List[Trend]:
@@ -35,3 +41,41 @@ def trends(store: Store, frame: Any) -> List[Trend]:
             )
         found.append(Trend(board_id=rows["board_id"].iloc[0], **key, points=points, steps=steps))
     return found
+
+
+def figures_frame(
+    store: Store, board_id: Optional[str], model: Optional[str], last: Optional[int]
+) -> Any:
+    """A row for each figure of each board's `last` runs: by board, then oldest first."""
+    import pandas
+
+    rows = [
+        row
+        for board in ([board_id] if board_id else store.boards())
+        for row in store.rows(_QUERY, [board, last or -1, model, model])
+    ]
+    # As objects, so that a missing batch size stays None and the others stay whole numbers.
+    frame = pandas.DataFrame(rows, columns=list(COLUMNS), dtype=object)
+    return frame.astype({"value": float})
+
+
+def latest_runs(store: Store, board_id: Optional[str], last: int) -> List[ListedRun]:
+    """Newest first, with those that have no figures."""
+    query = "SELECT run, started, verdict FROM runs WHERE board_id = ? ORDER BY number DESC LIMIT ?"
+    return [
+        ListedRun(run=run, board_id=board, started=started, verdict=verdict)
+        for board in ([board_id] if board_id else store.boards())
+        for run, started, verdict in store.rows(query, [board, last])
+    ]
+
+
+def groups(frame: Any, *columns: str) -> Any:
+    """The rows of each combination, also of those with a missing value, which groupby drops."""
+    if frame.empty:
+        return []
+    keys = [repr(key) for key in zip(*(frame[column] for column in columns))]
+    return [rows for _, rows in frame.assign(key=keys).groupby("key", sort=False)]
+
+
+def series_of(rows: Any) -> SeriesName:
+    return Series(*(rows[column].iloc[0] for column in Series._fields)).named()

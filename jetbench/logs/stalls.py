@@ -64,13 +64,8 @@ class Stalls:
             _SHORTEST_S <= gap <= _LONGEST_S
             and end_position - start_position <= _MOST_LINES_BETWEEN
         ):
-            self._longest.append(
-                {
-                    "seconds": round(gap, 1),
-                    "before": [start_line[0], excerpt(start_line[1])],
-                    "after": [end_line[0], excerpt(end_line[1])],
-                }
-            )
+            first, last = ([number, excerpt(text)] for number, text in (start_line, end_line))
+            self._longest.append(Stall(seconds=round(gap, 1), before=first, after=last))
             self._longest.sort(key=lambda stall: -stall["seconds"])
             del self._longest[_KEPT:]
 

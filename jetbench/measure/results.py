@@ -14,16 +14,10 @@ def results_of(outcome: Result, readings: Sequence[Reading]) -> List[Result]:
     device, batch = (readings[0].device, readings[0].batch) if readings else (None, None)
 
     def result(variant: str, trials: Sequence[Figures], reason: Optional[str]) -> Result:
-        return Result(
-            outcome.model,
-            variant,
-            device=device,
-            batch=batch or outcome.batch,
-            status="skipped" if reason else "ok",
-            reason=reason,
-            metrics=_metrics(trials),
-            details={"runs": len(trials), "trials": list(trials)},
-        )
+        made = Result(outcome.model, variant, device=device, batch=batch or outcome.batch)
+        made.status, made.reason = "skipped" if reason else "ok", reason
+        made.metrics, made.details = _metrics(trials), {"runs": len(trials), "trials": list(trials)}
+        return made
 
     never_ran = None if readings else "It was interrupted before its first trial ended."
     headline = result(outcome.variant, [each.figures for each in readings], never_ran)

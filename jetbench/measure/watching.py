@@ -6,7 +6,6 @@ import shutil
 import time
 from typing import Optional, Sequence
 
-from jetbench.board.root import Root
 from jetbench.launch.passthrough import run_through
 from jetbench.logs import LogReader
 from jetbench.record import Metric, Record, Result
@@ -28,17 +27,9 @@ def python_of(command: Sequence[str]) -> Optional[str]:
     return shutil.which(pythons[0]) if pythons else None
 
 
-def watch_program(
-    record: Record,
-    command: Sequence[str],
-    *,
-    root: Root,
-    telemetry: str,
-    python: Optional[str],
-    stdout_fd: int,
-) -> None:
+def watch_program(record: Record, command: Sequence[str], monitor: Monitor, stdout_fd: int) -> None:
     reader = LogReader()
-    with Monitor(root, telemetry, python) as monitor:
+    with monitor:
         start = time.monotonic()
         status = run_through(command, stdout_fd, reader.feed)
         end = time.monotonic()

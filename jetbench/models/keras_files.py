@@ -23,7 +23,7 @@ def is_h5(path: str, head: bytes) -> bool:
     return True
 
 
-def is_keras_archive(path: str, head: bytes) -> bool:
+def is_archive(path: str, head: bytes) -> bool:
     if not head.startswith(b"PK"):
         return False
     try:

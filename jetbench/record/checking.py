@@ -4,13 +4,8 @@ from typing import Any, Collection, Dict, List, Tuple, Union
 
 # The page says so where one of these is odd, which then costs only its chart.
 _ONLY_CHARTED = (
-    "timeline",
-    "phase_times",
-    "over_time",
-    "warm_up_ms",
-    "latency_quantiles_ms",
-    "trace",
-)
+    "timeline", "phase_times", "over_time", "warm_up_ms", "latency_quantiles_ms", "trace",
+)  # fmt: skip
 
 
 class Damaged(Exception):

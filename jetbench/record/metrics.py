@@ -54,7 +54,9 @@ class Kind(NamedTuple):
         return f"- {self.label}" if self.part_of else self.label
 
 
-_GUARDED = Use.COMPARED | Use.STORED | Use.BUDGET
+_STARTUP, _CALLS = Use.STARTUP, Use.CALLS
+_LIMITED = Use.COMPARED | Use.BUDGET
+_GUARDED = _LIMITED | Use.STORED
 _CHIEF = _GUARDED | Use.KEY | Use.CANDIDATES
 _SENSOR = Use.BOARD | Use.SAMPLED
 _FEW_CALLS = "A process made too few calls for it. Raise --duration."
@@ -62,51 +64,47 @@ _NO_POWER = "The board's power could not be read; `jetbench infer` says why."
 
 # In the order of the reports.
 _TABLE = (
-    Kind("import_s", "import", Use.STARTUP | _GUARDED, "Import time"),
-    Kind("device_s", "device start-up", Use.STARTUP),
-    Kind("load_s", "load", Use.STARTUP | _GUARDED | Use.KEY, "Load time"),
-    Kind("load_read_s", "reading", Use.STARTUP, part_of="load_s"),
-    Kind("load_parse_s", "protobuf parsing", Use.STARTUP, part_of="load_s"),
-    Kind("load_build_s", "building the graph", Use.STARTUP, part_of="load_s"),
-    Kind("load_restore_s", "restoring variables", Use.STARTUP, part_of="load_s"),
-    Kind("first_call_s", "first call", Use.STARTUP | _GUARDED),
-    Kind("ready_s", "start to first result", Use.STARTUP | _CHIEF, column="start-up"),
-    Kind("peak_rss_mib", "peak memory (RSS)", Use.STARTUP | _CHIEF, "Peak memory", "memory"),
-    Kind("memory_drop_mib", "drop in available memory", Use.STARTUP),
+    Kind("import_s", "import", _STARTUP | _GUARDED, "Import time"),
+    Kind("device_s", "device start-up", _STARTUP),
+    Kind("load_s", "load", _STARTUP | _GUARDED | Use.KEY, "Load time"),
+    Kind("load_read_s", "reading", _STARTUP, part_of="load_s"),
+    Kind("load_parse_s", "protobuf parsing", _STARTUP, part_of="load_s"),
+    Kind("load_build_s", "building the graph", _STARTUP, part_of="load_s"),
+    Kind("load_restore_s", "restoring variables", _STARTUP, part_of="load_s"),
+    Kind("first_call_s", "first call", _STARTUP | _GUARDED),
+    Kind("ready_s", "start to first result", _STARTUP | _CHIEF, column="start-up"),
+    Kind("peak_rss_mib", "peak memory (RSS)", _STARTUP | _CHIEF, "Peak memory", "memory"),
+    Kind("memory_drop_mib", "drop in available memory", _STARTUP),
     Kind("load_protobuf_s", "pure-Python protobuf in the load", Use.NONE),
     Kind("protobuf_s", "pure-Python protobuf up to the first result", Use.NONE),
-    Kind("latency_p50_ms", "p50", Use.CALLS | _CHIEF, "Median latency"),
-    Kind("latency_p90_ms", "p90", Use.CALLS | _GUARDED, "p90 latency", if_missing=_FEW_CALLS),
-    Kind("latency_p99_ms", "p99", Use.CALLS | _GUARDED, "p99 latency", if_missing=_FEW_CALLS),
-    Kind(
-        "throughput_per_s", "throughput", Use.CALLS | Use.COMPARED | Use.BUDGET, more_is_better=True
-    ),
-    Kind("dropped_frames_pct", "frames dropped", Use.CALLS | Use.BUDGET),
+    Kind("latency_p50_ms", "p50", _CALLS | _CHIEF, "Median latency"),
+    Kind("latency_p90_ms", "p90", _CALLS | _GUARDED, "p90 latency", if_missing=_FEW_CALLS),
+    Kind("latency_p99_ms", "p99", _CALLS | _GUARDED, "p99 latency", if_missing=_FEW_CALLS),
+    Kind("throughput_per_s", "throughput", _CALLS | _LIMITED, more_is_better=True),
+    Kind("dropped_frames_pct", "frames dropped", _CALLS | Use.BUDGET),
     Kind("duty_pct", "time in calls", Use.NONE),
-    Kind("latency_drift_pct", "drift, first to last quarter", Use.CALLS, signed=True),
-    Kind("rss_growth_mib", "memory growth", Use.CALLS, signed=True),
-    Kind("cpu_cores", "CPU cores used", Use.CALLS | Use.CANDIDATES, column="cores"),
-    Kind("gpu_load_pct", "GPU load", Use.CALLS | _SENSOR, column="GPU"),
+    Kind("latency_drift_pct", "drift, first to last quarter", _CALLS, signed=True),
+    Kind("rss_growth_mib", "memory growth", _CALLS, signed=True),
+    Kind("cpu_cores", "CPU cores used", _CALLS | Use.CANDIDATES, column="cores"),
+    Kind("gpu_load_pct", "GPU load", _CALLS | _SENSOR, column="GPU"),
     Kind("gpu_clock_mhz", "GPU clock", _SENSOR),
     Kind("cpu_load_pct", "CPU load", _SENSOR, column="CPU"),
     Kind("cpu_clock_mhz", "CPU clock", _SENSOR),
     Kind("emc_clock_mhz", "memory clock", Use.SAMPLED),
     Kind("ram_used_mib", "RAM in use", _SENSOR, column="RAM", is_peak=True),
-    Kind("power_mw", "power", Use.CALLS | _SENSOR | Use.BUDGET),
+    Kind("power_mw", "power", _CALLS | _SENSOR | Use.BUDGET),
     Kind(
         "energy_per_call_mj",
         "energy a call",
-        Use.CALLS | _CHIEF,
+        _CALLS | _CHIEF,
         column="energy",
         if_missing=_NO_POWER,
     ),
-    Kind(
-        "energy_above_idle_mj", "above idle", Use.CALLS, signed=True, part_of="energy_per_call_mj"
-    ),
+    Kind("energy_above_idle_mj", "above idle", _CALLS, signed=True, part_of="energy_per_call_mj"),
     Kind(
         "max_temp_c",
         "hottest sensor",
-        Use.CALLS | _SENSOR | Use.BUDGET,
+        _CALLS | _SENSOR | Use.BUDGET,
         column="heat",
         signed=True,
         is_peak=True,

@@ -10,19 +10,11 @@ from jetbench.record.files import JsonFile, Path
 from jetbench.record.outcomes import Finding, Passed, Unchecked
 from jetbench.record.result import Metric, Result
 from jetbench.record.run import FORMAT, TIME_FORMAT, Record
-from jetbench.record.types.result import Estimate
-from jetbench.record.types.saved import (
-    SavedFinding,
-    SavedPass,
-    SavedRecord,
-    SavedResult,
-    SavedUnchecked,
-)
+from jetbench.record.types import saved as types
 from jetbench.version import __version__
 
 # A thousand trials of one model take about 1 MiB.
 RECORD_FILE = JsonFile("jetbench record", "--save FILE makes one.", most_mib=32, version=FORMAT)
-_FRAME = (SavedRecord, SavedResult, Estimate, SavedFinding, SavedPass, SavedUnchecked)
 _RESULT_KEYS = set(Result("", "", reason="any").to_dict())
 _RECORD_KEYS = set(Record("").to_dict())
 
@@ -39,7 +31,7 @@ def record_from_dict(saved: Any, name: str = "The record") -> Record:
 
 def _checked(saved: Json, name: str) -> Record:
     try:
-        check_type(saved, SavedRecord, whole=_FRAME)
+        check_type(saved, types.SavedRecord, types.FRAME)
         _check_time(saved.get("started"))
     except Damaged as fault:
         raise RECORD_FILE.damaged(name, fault) from None
@@ -50,13 +42,8 @@ def _record(saved: Json) -> Record:
     details: Any = {key: value for key, value in saved.items() if key not in _RECORD_KEYS}
     if saved.get("jetbench") not in (None, __version__):
         details["jetbench"] = saved["jetbench"]
-    record = Record(
-        saved["command"],
-        board=saved["board"],
-        stack=saved["stack"],
-        results=[result_from_dict(result) for result in saved["results"]],
-        details=details,
-    )
+    record = Record(saved["command"], board=saved["board"], stack=saved["stack"], details=details)
+    record.results = [result_from_dict(result) for result in saved["results"]]
     record.started = saved.get("started") or ""
     record.findings = [Finding(*map(each.get, Finding._fields)) for each in saved["findings"]]
     record.passed = [Passed(each["id"], each["evidence"]) for each in saved.get("passed") or []]
@@ -67,16 +54,9 @@ def _record(saved: Json) -> Record:
 
 def result_from_dict(saved: Json) -> Result:
     details: Any = {key: value for key, value in saved.items() if key not in _RESULT_KEYS}
-    return Result(
-        saved["model"],
-        saved["variant"],
-        device=saved.get("device"),
-        batch=saved.get("batch"),
-        status=saved["status"],
-        reason=saved.get("reason"),
-        metrics={name: Metric(*map(m.get, Metric._fields)) for name, m in saved["metrics"].items()},
-        details=details,
-    )
+    named: Json = {key: saved.get(key) for key in _RESULT_KEYS}
+    named["metrics"] = {n: Metric(*map(m.get, Metric._fields)) for n, m in saved["metrics"].items()}
+    return Result(**named, details=details)
 
 
 def _check_time(started: Optional[str]) -> None:

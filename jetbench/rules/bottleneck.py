@@ -14,14 +14,9 @@ _BUSY_CORE = 0.8
 _MEMORY = ("oom-kill", "gpu-oom", "swap-thrash")
 _THROTTLING = ("thermal-throttling", "over-current")
 _GPU_LOST = (
-    "cpu-only-wheel",
-    "cuda-libs-missing",
-    "wheel-jetpack-mismatch",
-    "docker-no-nvidia-runtime",
-    "gpu-device-permission",
-    "gpu-hidden",
-    "no-gpu-found",
-)
+    "cpu-only-wheel", "cuda-libs-missing", "wheel-jetpack-mismatch", "docker-no-nvidia-runtime",
+    "gpu-device-permission", "gpu-hidden", "no-gpu-found",
+)  # fmt: skip
 
 
 def add_bottleneck(record: Record) -> Record:

@@ -17,6 +17,9 @@ class Conditions(NamedTuple):
     device: str  # Where the original ran.
     has_user_inputs: bool
 
+    def lacks_gpu(self) -> Optional[str]:
+        return None if self.installed.gpu else "the CUDA driver shows no GPU"
+
 
 Need = Callable[[Conditions], Optional[str]]  # Says why it is not met, or gives None.
 
@@ -59,7 +62,3 @@ class Runtime(NamedTuple):
     system_modules: Sequence[str] = ()  # Those that --install cannot bring.
     questions: Mapping[str, str] = {}  # By module: an attribute to read or call, for its needs.
     if_missing: Mapping[str, str] = {}  # By module: what to call it when it cannot be imported.
-
-
-def needs_gpu(at: Conditions) -> Optional[str]:
-    return None if at.installed.gpu else "the CUDA driver shows no GPU"

@@ -4,7 +4,7 @@ from typing import Any, List, Optional
 
 from jetbench.models import Format
 from jetbench.record.types.stack import Stack
-from jetbench.runtimes.description import Candidate, Conditions, Form, Need, Runtime, needs_gpu
+from jetbench.runtimes.description import Candidate, Conditions, Form, Need, Runtime
 from jetbench.runtimes.installed import Package
 from jetbench.runtimes.tensorflow import needs_tensorflow_model
 from jetbench.stack.versions import numbers
@@ -13,13 +13,8 @@ from jetbench.stack.versions import numbers
 def _pins(stack: Stack) -> List[str]:
     """The runtime, then the converter with what it needs."""
     if numbers(stack["python"]["version"]) < (3, 8):
-        return [
-            "onnxruntime==1.10.0",
-            "tf2onnx==1.14.0",
-            "onnx==1.11.0",
-            "packaging==21.3",
-            "pyparsing==3.0.9",
-        ]
+        of_tf2onnx = ["onnx==1.11.0", "packaging==21.3", "pyparsing==3.0.9"]
+        return ["onnxruntime==1.10.0", "tf2onnx==1.14.0", *of_tf2onnx]
     if numbers(stack.get("numpy", {}).get("version")) < (2,):
         return ["onnxruntime==1.19.2", "tf2onnx==1.16.1", "onnx==1.17.0"]
     return ["onnxruntime==1.23.2", "tf2onnx==1.17.0", "onnx==1.19.1"]
@@ -55,9 +50,11 @@ RUNTIME = Runtime(
     formats=[_FORMAT._replace(damage="INVALID_PROTOBUF")],
     forms={"onnx": Form("onnx_file", "frozen", package=TF2ONNX)},
     candidates=(
-        _candidate(40, "onnx-cuda", "CUDA", needs_gpu, device="gpu"),
+        _candidate(40, "onnx-cuda", "CUDA", Conditions.lacks_gpu, device="gpu"),
         _candidate(41, "onnx-cpu", "CPU", device="cpu"),
-        _candidate(42, "onnx-tensorrt-fp16", "Tensorrt", needs_gpu, device="gpu", **_ENGINE),
+        _candidate(
+            42, "onnx-tensorrt-fp16", "Tensorrt", Conditions.lacks_gpu, device="gpu", **_ENGINE
+        ),
     ),
     runs_on=_ONNX_RUNTIME,
     converts_with=[TF2ONNX],

@@ -3,39 +3,18 @@
 from typing import Any, Optional
 
 from jetbench.models import Format
-from jetbench.models.keras_files import is_h5, is_keras_archive
-from jetbench.runtimes.description import (
-    ORIGINAL,
-    Candidate,
-    Conditions,
-    Form,
-    Need,
-    Runtime,
-    needs_gpu,
-)
+from jetbench.models.keras_files import is_archive, is_h5
+from jetbench.runtimes.description import ORIGINAL, Candidate, Conditions, Form, Need, Runtime
 from jetbench.stack.versions import numbers
 
 KERAS_FORMATS = ("h5", "keras")
 _FIRST_WITH_TENSOR_CORES = [7, 0]
-_KERAS = Format(
-    "h5",
-    "Keras H5",
-    "tf_keras",
-    "tf.function",
-    "H5",
-    (".h5", ".hdf5"),
-    is_h5,
-    needs_its_ending=True,
-)
+_KERAS = ("tf_keras", "tf.function")
 _FORMATS = (
     Format("saved_model", "SavedModel", "tf_signature", "signature"),
-    _KERAS,
-    _KERAS._replace(
-        name="keras",
-        title="Keras archive",
-        spoken=".keras",
-        endings=(".keras",),
-        matches=is_keras_archive,
+    Format("h5", "Keras H5", *_KERAS, "H5", (".h5", ".hdf5"), is_h5, needs_its_ending=True),
+    Format(
+        "keras", "Keras archive", *_KERAS, ".keras", (".keras",), is_archive, needs_its_ending=True
     ),
     Format(
         "graph_def",
@@ -61,7 +40,7 @@ def _keras_model(at: Conditions) -> Optional[str]:
 
 
 def _on_the_gpu(at: Conditions) -> Optional[str]:
-    return None if at.device == "gpu" else needs_gpu(at) or "TensorFlow does not use the GPU"
+    return None if at.device == "gpu" else at.lacks_gpu() or "TensorFlow does not use the GPU"
 
 
 def _tensor_cores(at: Conditions) -> Optional[str]:

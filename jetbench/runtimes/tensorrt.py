@@ -2,7 +2,7 @@
 
 from typing import Optional
 
-from jetbench.runtimes.description import Candidate, Conditions, Form, Runtime, needs_gpu
+from jetbench.runtimes.description import Candidate, Conditions, Form, Runtime
 from jetbench.runtimes.installed import Package
 from jetbench.runtimes.onnx import TF2ONNX, needs_onnx_model
 from jetbench.stack.versions import numbers
@@ -25,7 +25,7 @@ def _has_tensorrt(at: Conditions) -> Optional[str]:
     return at.installed.lacks(POLYGRAPHY)
 
 
-_NEEDS = (needs_gpu, _has_tensorrt, needs_onnx_model)
+_NEEDS = (Conditions.lacks_gpu, _has_tensorrt, needs_onnx_model)
 _FP16 = Candidate("tensorrt-fp16", "tensorrt", "tensorrt_engine", 20, _NEEDS, "half", "gpu")
 RUNTIME = Runtime(
     "tensorrt",

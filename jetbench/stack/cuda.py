@@ -4,6 +4,7 @@ import posixpath
 import re
 from typing import Callable, Iterable, Iterator, Optional, Tuple, cast
 
+from jetbench.board.release import DPKG_STATUS
 from jetbench.board.root import Root
 from jetbench.record.types.stack import Library, Stack, TensorFlow
 from jetbench.stack.build import cuda_serves
@@ -12,7 +13,6 @@ from jetbench.stack.versions import numbers
 
 Sightings = Iterator[Tuple[str, str]]  # A version and where it was read, most telling first.
 
-_DPKG_STATUS = "/var/lib/dpkg/status"
 _HEADER_FOLDERS = ("/usr/include", "/usr/include/*-linux-gnu", TOOLKIT + "/include")
 
 
@@ -99,7 +99,7 @@ def _library_names(root: Root, loader: Loader, stem: str) -> Sightings:
 
 def _packages(root: Root, name_pattern: str) -> Sightings:
     """Never the nvidia-cudnn and nvidia-tensorrt packages, which carry JetPack's version."""
-    status = root.read(_DPKG_STATUS) or ""
+    status = root.read(DPKG_STATUS) or ""
     for entry in re.finditer(rf"^Package: ({name_pattern})\r?\n(?:[^\r\n].*\n?)*", status, re.M):
         version = re.search(r"^Version: (?:\d+:)?(\d+(\.\d+)*)", entry.group(), re.M)
         if version and re.search(r"^Status: \w+ ok installed", entry.group(), re.M):

@@ -5,6 +5,7 @@ import statistics
 from typing import Iterable, List, Sequence
 
 from jetbench.record import Metric
+from jetbench.stats.nights import squares_about_mean
 from jetbench.stats.student import student_quantile
 
 VERDICTS = ("slower", "inconclusive", "faster", "same")  # Worst first.
@@ -61,8 +62,7 @@ def _logs(values: Sequence[float]) -> List[float]:
 
 
 def _variance_of_mean(values: Sequence[float]) -> float:
-    mean = math.fsum(values) / len(values)
-    return math.fsum((value - mean) ** 2 for value in values) / (len(values) - 1) / len(values)
+    return squares_about_mean(values) / (len(values) - 1) / len(values)
 
 
 def _ratio(log: float, margin: float) -> Metric:

@@ -9,9 +9,8 @@ from jetbench.history.runs import METRICS
 from jetbench.measure.settings import MOST_RUNS
 from jetbench.report.saving import RENDERERS
 from jetbench.rules.engine import require_known
-from jetbench.suite import units
 from jetbench.suite.model_config import SuiteModel, read_model
-from jetbench.suite.yaml_values import Value, read_yaml
+from jetbench.suite.yaml_values import Value, in_unit_of, read_yaml, seconds, share, some_seconds
 from jetbench.telemetry import SOURCE_NAMES
 
 _MOST_MODELS = 200
@@ -109,14 +108,14 @@ _KEYS: Dict[str, Callable[[Value], Any]] = {
     "python": lambda value: value.path() if "/" in value.text() else value.text(),
     "telemetry": lambda value: value.word(SOURCE_NAMES, "source"),
     "runs": lambda value: value.count(MOST_RUNS),
-    "threshold": units.share,
+    "threshold": share,
     "gate": lambda value: value.each(lambda each: each.word(METRICS, "metric")),
     "board": _board,
-    "busy_above": units.share,
+    "busy_above": share,
     "fail_after_skips": lambda value: value.count(_MOST_SKIPS),
-    "deadline": units.some_seconds,
-    "cool_down": units.seconds,
-    "cool_below": lambda value: units.in_unit_of("_c", value),
+    "deadline": some_seconds,
+    "cool_down": seconds,
+    "cool_below": lambda value: in_unit_of("_c", value),
     "before": lambda value: value.each(Value.text),
     "after": lambda value: value.each(Value.text),
     "silence": lambda value: value.each(_finding_id),

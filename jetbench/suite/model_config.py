@@ -7,8 +7,7 @@ from typing import Any, Callable, Dict, List, Mapping, NamedTuple, Tuple
 from jetbench.errors import InputError
 from jetbench.measure.settings import MOST_RUNS, Settings
 from jetbench.record import Use, kind_of, names_for
-from jetbench.suite import units
-from jetbench.suite.yaml_values import Value
+from jetbench.suite.yaml_values import Value, in_unit_of, some_seconds
 
 _SETTING_OF_KEY = {"duration": "duration_s", "timeout": "timeout_s"}
 _LARGEST_SIZE = 2**29
@@ -81,7 +80,7 @@ def _import(value: Value) -> str:
 
 def _budgets(value: Value) -> Dict[str, float]:
     limits = value.entries(names_for(Use.BUDGET))
-    return {name: units.in_unit_of(name, limit) for name, limit in limits.items()}
+    return {name: in_unit_of(name, limit) for name, limit in limits.items()}
 
 
 _KEYS: Dict[str, Callable[[Value], Any]] = {
@@ -99,9 +98,9 @@ _KEYS: Dict[str, Callable[[Value], Any]] = {
     "device": lambda value: value.word(("cpu", "gpu"), "device"),
     "cold": Value.truth,
     "runs": lambda value: value.count(MOST_RUNS),
-    "fps": lambda value: units.in_unit_of("_per_s", value),
-    "duration": units.some_seconds,
-    "timeout": units.some_seconds,
+    "fps": lambda value: in_unit_of("_per_s", value),
+    "duration": some_seconds,
+    "timeout": some_seconds,
     "trace": Value.truth,
     "call_styles": Value.truth,
 }

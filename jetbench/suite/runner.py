@@ -8,10 +8,9 @@ from typing import List
 from jetbench.board import read_board
 from jetbench.errors import InputError
 from jetbench.fix.hold import hold
-from jetbench.history.frames import figures_frame
 from jetbench.history.runs import new_run_id, stored_run_of
 from jetbench.history.store import Store, open_store, store_path
-from jetbench.history.trends import trends
+from jetbench.history.trends import figures_frame, trends
 from jetbench.measure.bench import Bench
 from jetbench.record import Record, Result
 from jetbench.record.types.details import Details

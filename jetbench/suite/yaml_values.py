@@ -10,6 +10,8 @@ import re
 from typing import Any, Callable, Collection, Dict, List, Mapping, NamedTuple, TypeVar
 
 from jetbench.errors import InputError
+from jetbench.measure.settings import LONGEST_S
+from jetbench.record.units import SECONDS, unit_of
 
 Item = TypeVar("Item")
 
@@ -18,6 +20,8 @@ _DEEPEST_MERGE = 3
 _DEEPEST_BRACKETS = 50  # PyYAML slows down with the square of this.
 _NUMBER = re.compile(r"((?:\d[\d_]{0,15}\.?\d{0,20}|\.\d{1,20})(?:e[-+]?\d{1,2})?)\s*(\S*)")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_LARGEST_LIMIT = 1e9
+_LARGEST_PERCENT = 1000
 
 
 class Value(NamedTuple):
@@ -140,3 +144,25 @@ def read_yaml(path: str) -> Value:
             f"{path} is empty. The smallest config is: models: [{{path: saved_model}}]"
         )
     return Value(node, path, "")
+
+
+def seconds(value: Value) -> float:
+    return value.amount(SECONDS, "a time, such as 90s, 10min or 1.5h", LONGEST_S)
+
+
+def some_seconds(value: Value) -> float:
+    if not seconds(value):
+        raise value.mistake("Give a time above 0.")
+    return seconds(value)
+
+
+def share(value: Value) -> float:
+    """The sign is required, since a bare 0.5 could be half or half a percent."""
+    return value.amount({"%": 1}, "a percentage with its sign, such as 5%", _LARGEST_PERCENT) / 100
+
+
+def in_unit_of(metric: str, value: Value) -> float:
+    """Without a unit, a number is in the metric's own."""
+    units = unit_of(metric).spellings
+    example = f"a number, with or without a unit ({', '.join(filter(None, units))})"
+    return value.amount({**units, "": 1}, example, _LARGEST_LIMIT)

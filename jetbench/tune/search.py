@@ -94,14 +94,8 @@ class Search:
 
     def ranked(self, winner: Candidate) -> List[Result]:
         order = ("ok", "failed", "skipped")
-        return sorted(
-            self.results.values(),
-            key=lambda r: (
-                r.variant != winner.name,
-                order.index(r.status),
-                -(r.value("speedup") or 1),
-            ),
-        )
+        best_first = sorted(self.results.values(), key=lambda r: -(r.value("speedup") or 1))
+        return sorted(best_first, key=lambda r: (r.variant != winner.name, order.index(r.status)))
 
     def _keep(self, candidate: Candidate, result: Result) -> Result:
         self._candidates[candidate.name], self.results[candidate.name] = candidate, result

@@ -2,14 +2,13 @@
 
 import os
 from pathlib import Path
-from typing import Optional
 
 from jetbench.compat import Json
 from jetbench.measure.measurement import Measurement
 from jetbench.models import ModelFile
 from jetbench.record import Result
 from jetbench.record.reading import result_from_dict
-from jetbench.report.plain import shortened
+from jetbench.report.text import shortened
 from jetbench.rules.logs.failures import causes_of_failure
 from jetbench.runtimes.description import Candidate
 from jetbench.telemetry import MIN_POWER_WINDOW_S
@@ -53,18 +52,11 @@ class CandidateRunner:
         measurement.outcome = self.outcome(candidate)
         return measurement
 
-    def outcome(
-        self, candidate: Candidate, status: str = "ok", reason: Optional[str] = None
-    ) -> Result:
-        return Result(
-            self._job.model.name,
-            candidate.name,
-            device=candidate.device,
-            batch=candidate.batch,
-            status=status,
-            reason=reason,
-            details={"runtime": candidate.runtime, "precision": candidate.precision},
-        )
+    def outcome(self, candidate: Candidate, status: str = "ok", reason: str = "") -> Result:
+        result = Result(self._job.model.name, candidate.name, status=status, reason=reason or None)
+        result.device, result.batch = candidate.device, candidate.batch
+        result.details = {"runtime": candidate.runtime, "precision": candidate.precision}
+        return result
 
     def _tried(self, folder: Path, candidate: Candidate, is_baseline: bool) -> Result:
         try:

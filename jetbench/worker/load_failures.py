@@ -21,12 +21,8 @@ _UNKNOWN_CLASS = re.compile(
     r"|Could not locate (?:class|function)) '?([\w>]+)"
 )
 _OTHER_GENERATIONS_CLASSES = {
-    "Functional",
-    "Sequential",
-    "TFOpLambda",
-    "SlicingOpLambda",
-    "DTypePolicy",
-}
+    "Functional", "Sequential", "TFOpLambda", "SlicingOpLambda", "DTypePolicy",
+}  # fmt: skip
 _MISSING_VARIABLES = re.compile(r"variables\.(data|index).*No such file|TensorSliceReader")
 
 

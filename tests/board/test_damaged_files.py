@@ -5,8 +5,9 @@ import random
 
 import pytest
 
-from jetbench.board.clocks import parse_core_list, parse_show
+from jetbench.board.clocks import parse_show
 from jetbench.board.power_mode import parse_query
+from jetbench.board.sensors.clocks import parse_core_list
 from tests.support.board_checks import AsIfLive, Checked
 from tests.support.boards import SPECS, make_board
 

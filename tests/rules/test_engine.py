@@ -5,8 +5,10 @@ import pytest
 from jetbench.causes import finding
 from jetbench.record import Record
 from jetbench.record.contents import Holds
+from jetbench.record.reading import read_record
 from jetbench.rules import engine
 from jetbench.rules.registry import Rule, required
+from tests.support.cli import CHECKOUT
 
 
 @pytest.fixture
@@ -60,3 +62,16 @@ def test_every_rule_is_found_however_deep_its_folder():
     sources = Path(engine.__file__).parent.rglob("*.py")
     written = sum(path.read_text(encoding="utf-8").count("\n@rule(") for path in sources)
     assert len(engine.all_rules()) == written > 90
+
+
+@pytest.mark.parametrize("name", ["doctor", "load-time", "inspect", "explain", "watch"])
+def test_a_released_record_gets_the_same_findings_under_any_commands_name(name):
+    record = read_record(CHECKOUT / f"tests/released/format-1/records/{name}.json")
+
+    def outcomes():
+        groups = (record.findings, record.passed, record.unchecked)
+        return [{each.id for each in group} for group in groups]
+
+    released, record.command = outcomes(), "other"
+    engine.judge(record)
+    assert outcomes() == released

@@ -9,6 +9,7 @@ from jetbench.api import nightly
 from jetbench.board.opening import open_root
 from jetbench.stack import read_stack
 from tests.support.boards import make_board
+from tests.support.schema import well_typed
 from tests.support.scripted import scripted_model
 
 # The model obeys files beside its folder, so that a test can change it between runs.
@@ -37,7 +38,9 @@ class Nights:
         return self.folder / "suite.yaml"
 
     def run(self, **keys):
-        return nightly.run(self.config(**keys), root=self.board.path, python=sys.executable)
+        record = nightly.run(self.config(**keys), root=self.board.path, python=sys.executable)
+        well_typed(json.loads(record.to_json()))
+        return record
 
 
 @pytest.fixture(autouse=True)

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.support.schema import well_typed
+
 CHECKOUT = Path(__file__).resolve().parents[2]
 
 
@@ -31,7 +33,8 @@ def record_of(*arguments, **options):
     """The JSON record of a command, and its exit status."""
     done = jetbench(arguments[0], "--json", *arguments[1:], **options)
     assert done.stdout, done.stderr
-    return json.loads(done.stdout), done.returncode
+    record = json.loads(done.stdout)
+    return well_typed(record) if "format" in record else record, done.returncode
 
 
 def findings_by_id(record):

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Callable, Dict, List
 
-from jetbench.board import container, identity, memory, mounts, power_mode, release, storage
+from jetbench.board import container, identity, memory, power_mode, release, storage
 
 # The other files hold the kernel's and NVIDIA's words, which a user named "core" must not change.
 _WORDED_BY_PEOPLE = (*identity.MODEL_FILES, release.KERNEL, power_mode.CONF)
@@ -15,7 +15,7 @@ def excerpt(path: str, text: str, anonymise: Callable[[str], str]) -> str:
     return anonymise(kept) if path in _WORDED_BY_PEOPLE else kept
 
 
-def _used_mounts(table: Dict[str, mounts.Mount]) -> List[List[str]]:
+def _used_mounts(table: Dict[str, storage.Mount]) -> List[List[str]]:
     """Other mounts and all options name users, servers and containers; so may a source."""
     return [
         [point, storage.drive_in(mount.source) or "other", mount.device_number or ""]
@@ -25,14 +25,14 @@ def _used_mounts(table: Dict[str, mounts.Mount]) -> List[List[str]]:
 
 
 def _mountinfo(text: str) -> str:
-    used = _used_mounts(mounts.parse_mountinfo(text))
+    used = _used_mounts(storage.parse_mountinfo(text))
     return "\n".join(
         f"0 0 {number} / {point} rw - fs /dev/{drive}" for point, drive, number in used
     )
 
 
 def _mounts(text: str) -> str:
-    used = _used_mounts(mounts.parse_mounts(text))
+    used = _used_mounts(storage.parse_mounts(text))
     return "\n".join(f"/dev/{drive} {point}" for point, drive, _ in used)
 
 
@@ -48,8 +48,8 @@ def _docker_settings(text: str) -> str:
 
 
 _EXCERPTS: Dict[str, Callable[[str], str]] = {
-    mounts.MOUNTINFO: _mountinfo,
-    mounts.MOUNTS: _mounts,
+    storage.MOUNTINFO: _mountinfo,
+    storage.MOUNTS: _mounts,
     container.INIT_CGROUP: _cgroup,
     container.DOCKER_SETTINGS: _docker_settings,
     release.DPKG_STATUS: release.core_package_entry,

@@ -8,13 +8,16 @@ from jetbench.record.types.details import Details
 from jetbench.record.types.result import Estimate, ResultDetails
 from jetbench.record.types.stack import Stack
 
+Status = Literal["ok", "failed", "skipped"]
+Severity = Literal["error", "warning", "info", "harmless"]
+
 
 class SavedResult(ResultDetails):
     model: str
     variant: str
     device: NotRequired[Optional[str]]
     batch: NotRequired[Optional[int]]
-    status: Literal["ok", "failed", "skipped"]
+    status: Status
     reason: NotRequired[str]
     metrics: Dict[str, Estimate]
 
@@ -25,7 +28,7 @@ class SavedPass(TypedDict):
 
 
 class SavedFinding(SavedPass):
-    severity: Literal["error", "warning", "info", "harmless"]
+    severity: Severity
     title: str
     fix: str
     cost_s: NotRequired[float]
@@ -47,3 +50,7 @@ class SavedRecord(Details):
     passed: NotRequired[List[SavedPass]]
     unchecked: List[SavedUnchecked]
     silenced: NotRequired[List[str]]
+
+
+# Without these types' keys, a file is no record. Any other may lack some.
+FRAME = (SavedRecord, SavedResult, Estimate, SavedFinding, SavedPass, SavedUnchecked)

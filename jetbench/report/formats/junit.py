@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 from jetbench.record import Record, quantity
 from jetbench.record.types.history import Gate
-from jetbench.report.plain import one_line, printable
 from jetbench.report.sections.comparison import match_sentence
+from jetbench.report.text import one_line, printable
 
 # XML cannot hold these even escaped. A file name that is not UTF-8 arrives as surrogates.
 _NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")

@@ -4,7 +4,7 @@ import re
 from typing import Iterable, List, Sequence
 
 from jetbench.report.blocks import Block, Heading, Table, Text
-from jetbench.report.plain import one_line, prose_and_code
+from jetbench.report.text import one_line, prose_and_code
 
 # An underscore between two letters or digits is plain already, as in most node names.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$@#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= )")

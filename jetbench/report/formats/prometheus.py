@@ -12,7 +12,7 @@ from jetbench.record.types.details import Match
 from jetbench.record.types.history import Gate
 from jetbench.record.types.result import Estimate
 from jetbench.record.units import unit_of
-from jetbench.report.plain import one_line
+from jetbench.report.text import one_line
 from jetbench.stats.ratio import VERDICTS
 
 _VERDICTS = (*VERDICTS, "no-baseline", "skipped")

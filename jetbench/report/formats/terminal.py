@@ -6,7 +6,7 @@ from typing import Iterable, List, Sequence
 
 from jetbench.record import Finding
 from jetbench.report.blocks import Block, Heading, Table, Text
-from jetbench.report.plain import one_line, printable, prose_and_code
+from jetbench.report.text import one_line, printable, prose_and_code
 
 _WIDTH = 80
 _NARROWEST_LAST_COLUMN = 24

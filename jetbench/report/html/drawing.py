@@ -68,7 +68,7 @@ class _Labels:
                 return
 
 
-def draw_bars(chart: Bars) -> List[Dict[str, Any]]:
+def draw_bars(chart: Bars) -> List[Tuple[Any, ...]]:
     """Places are percentages, so that bars stretch with the page while their names wrap."""
     longest = max(bar.end for bar in chart.bars)
     # A very wide interval runs off the edge, rather than shrink every bar.
@@ -78,12 +78,6 @@ def draw_bars(chart: Bars) -> List[Dict[str, Any]]:
         return None if value is None else round(min(100, max(0, 100 * value / scale)), 2)
 
     return [
-        {
-            "bar": bar,
-            "x": percent(bar.start),
-            "width": percent(bar.end - bar.start),
-            "low": percent(bar.low),
-            "high": percent(bar.high),
-        }
+        (bar, *map(percent, (bar.start, bar.end - bar.start, bar.low, bar.high)))
         for bar in chart.bars
     ]

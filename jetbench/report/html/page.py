@@ -16,7 +16,7 @@ from jetbench.report.html.outline import outline
 from jetbench.report.html.overview import name_of, overview
 from jetbench.report.html.parts import ODD_DETAILS, Part
 from jetbench.report.html.thinning import MOST_ROOM, thinned
-from jetbench.report.plain import one_line, prose_and_code
+from jetbench.report.text import one_line, prose_and_code
 from jetbench.version import __version__
 
 # With the style sheet and the links, these stay under 2 MB.

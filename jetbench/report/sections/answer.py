@@ -4,8 +4,8 @@ from typing import List
 
 from jetbench.record import OTHER_CALL_STYLES, Record, Result, has_own_answer, number, quantity
 from jetbench.report.blocks import Block, Heading, Text
-from jetbench.report.plain import shortened
 from jetbench.report.sections.checks import tally
+from jetbench.report.text import shortened
 
 _VERDICTS = {
     "gpu": "Limited by the GPU.",

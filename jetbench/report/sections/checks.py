@@ -27,7 +27,7 @@ def machine_blocks(record: Record) -> List[Block]:
         rows.append(["Python", f"{python.get('version')} ({python.get('executable')})"])
     tensorflow, protobuf = record.stack.get("tensorflow"), record.stack.get("protobuf")
     if tensorflow:
-        rows.append(["TensorFlow", str(tensorflow.get("version"))])
+        rows.append(["TensorFlow", tensorflow.get("version", "of unknown version")])
     if protobuf:
         backend = f", {protobuf['backend']} backend" if "backend" in protobuf else ""
         rows.append(["protobuf", f"{protobuf.get('version')}{backend}"])

@@ -5,7 +5,7 @@ from typing import List
 from jetbench.record import Metric, Record, kind_of, number, quantity
 from jetbench.record.types.details import FixOutcome
 from jetbench.report.blocks import Block, Heading, Table, Text
-from jetbench.report.figures import interval
+from jetbench.report.text import interval
 
 _STATUS = {
     "planned": "",

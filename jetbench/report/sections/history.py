@@ -1,10 +1,17 @@
 """The sections of `jetbench run` and `jetbench history`."""
 
-from typing import List, Sequence, Tuple
+from typing import Dict, Iterable, List, Sequence, Tuple
 
 from jetbench.record import Holds, Record, contents_of, quantity
 from jetbench.record.types.details import Details
-from jetbench.record.types.history import FleetRow, LevelStep, ListedRun, ShownBaseline, Trend
+from jetbench.record.types.history import (
+    BoardSeries,
+    FleetRow,
+    LevelStep,
+    ListedRun,
+    ShownBaseline,
+    Trend,
+)
 from jetbench.report.blocks import Block, Heading, Table, Text
 from jetbench.report.sections.run import change_text, changes_text, run_blocks, series_text
 
@@ -77,12 +84,18 @@ def _fleet_blocks(fleet: Sequence[FleetRow]) -> List[Block]:
 
 
 def _trend_blocks(history: Sequence[Trend]) -> List[Block]:
-    blocks: List[Block] = []
-    for board, name in dict.fromkeys((each["board_id"], series_text(each)) for each in history):
-        own = [each for each in history if (each["board_id"], series_text(each)) == (board, name)]
-        header = ["figure", "runs", "first", "latest", "lately"]
-        blocks += [Heading(f"{name} on {board}"), Table(header, [_trend(each) for each in own])]
-    return blocks
+    return _by_series(
+        ["figure", "runs", "first", "latest", "lately"], history, map(_trend, history)
+    )
+
+
+def _by_series(
+    header: List[str], series: Sequence[BoardSeries], rows: Iterable[List[str]]
+) -> List[Block]:
+    tables: Dict[str, List[List[str]]] = {}
+    for each, row in zip(series, rows):
+        tables.setdefault(f"{series_text(each)} on {each['board_id']}", []).append(row)
+    return [block for title in tables for block in (Heading(title), Table(header, tables[title]))]
 
 
 def _trend(series: Trend) -> List[str]:
@@ -103,17 +116,9 @@ def _run_blocks(runs: Sequence[ListedRun]) -> List[Block]:
 
 
 def _baseline_blocks(baselines: Sequence[ShownBaseline]) -> List[Block]:
-    blocks: List[Block] = []
-    for board, name in dict.fromkeys((each["board_id"], series_text(each)) for each in baselines):
-        own = [each for each in baselines if (each["board_id"], series_text(each)) == (board, name)]
-        rows = [
-            [
-                each["metric"],
-                quantity(each["metric"], each["value"]),
-                each["kind"],
-                f"{len(each['runs'])}, from {each['runs'][0]}",
-            ]
-            for each in own
-        ]
-        blocks += [Heading(f"{name} on {board}"), Table(["figure", "baseline", "", "runs"], rows)]
+    def row(each: ShownBaseline) -> List[str]:
+        runs = f"{len(each['runs'])}, from {each['runs'][0]}"
+        return [each["metric"], quantity(each["metric"], each["value"]), each["kind"], runs]
+
+    blocks = _by_series(["figure", "baseline", "", "runs"], baselines, map(row, baselines))
     return blocks or [Text("There is no baseline yet: no measured run is stored.")]

@@ -88,12 +88,8 @@ def _stalls(stalls: List[Stall]) -> List[Block]:
     if not stalls:
         return []
     rows = [
-        [
-            f"{stall['seconds']:.1f} s",
-            f"{stall['before'][0]} to {stall['after'][0]}",
-            _message(stall["before"][1]),
-        ]
-        for stall in stalls
+        [f"{s['seconds']:.1f} s", f"{s['before'][0]} to {s['after'][0]}", _message(s["before"][1])]
+        for s in stalls
     ]
     return [
         Heading("Stalls between timestamps"),

@@ -4,7 +4,7 @@ from typing import List
 
 from jetbench.record import Holds, Record, contents_of, quantity
 from jetbench.report.blocks import Block, Heading, Table
-from jetbench.report.figures import typed_shape
+from jetbench.report.text import typed_shape
 from jetbench.runtimes.catalogue import FORMATS
 
 _LISTED_OPS = 8

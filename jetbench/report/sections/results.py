@@ -17,7 +17,7 @@ from jetbench.record import (
     quantity,
 )
 from jetbench.report.blocks import Block, Heading, Table, Text
-from jetbench.report.figures import interval, typed_shape
+from jetbench.report.text import interval, typed_shape
 from jetbench.stats import calls_needed
 from jetbench.telemetry import telemetry_note
 
@@ -25,15 +25,8 @@ _LISTED_OPS = 5
 
 
 def _figures(result: Result, use: Use) -> Table:
-    rows = [
-        [
-            kind_of(name).row_label,
-            quantity(name, result.value(name)),
-            interval(result.metrics[name]),
-        ]
-        for name in names_for(use)
-        if name in result.metrics
-    ]
+    shown = {name: result.metrics[name] for name in names_for(use) if name in result.metrics}
+    rows = [[kind_of(n).row_label, quantity(n, m.value), interval(m)] for n, m in shown.items()]
     has_intervals = any(row[2] for row in rows)
     return Table(["", "mean", "95% interval"] if has_intervals else [], rows)
 

@@ -5,7 +5,7 @@ from typing import Dict, List
 
 from jetbench.record import Record, Result, Use, kind_of, names_for, number, quantity
 from jetbench.report.blocks import Block, Heading, Table, Text
-from jetbench.report.figures import interval
+from jetbench.report.text import interval
 
 _NO_INTERVAL = "One process gives no interval, so no gain is proven; --runs 3 or more can. "
 

@@ -1,4 +1,4 @@
-"""What disturbed the trials, from the events that each result carries."""
+"""What disturbed the trials, and what their telemetry could not see."""
 
 from collections import Counter
 from typing import Any, Dict, List
@@ -7,6 +7,7 @@ from jetbench.causes import finding
 from jetbench.record import Holds, Record, events_of
 from jetbench.record.types.telemetry import BusyProcess
 from jetbench.rules.registry import CannotCheck, Outcome, rule
+from jetbench.telemetry.note import telemetry_note, troubles
 
 _AT_THE_LIMIT_C = 1  # Throttling holds the temperature just under its trip point.
 _NEAR_THE_LIMIT_C = 5
@@ -100,3 +101,27 @@ def _quiet(record: Record, kind: str, evidence: str) -> Outcome:
 
 def _cpu_pct(processes: List[BusyProcess]) -> float:
     return sum(process["cpu_pct"] for process in processes)
+
+
+@rule("telemetry-gap", Holds.TELEMETRY)
+def unbroken_telemetry(record: Record) -> Outcome:
+    """Telemetry came from the intended source, without a break."""
+    facts = record.details["telemetry"]
+    if facts["requested"] == "none":
+        return None
+    sentences = troubles(facts)
+    return finding("telemetry-gap", " ".join(sentences)) if sentences else telemetry_note(facts)
+
+
+@rule("gpu-load-misread", Holds.CALLS | Holds.PROGRAM)
+def gpu_load_was_sampled(record: Record) -> Outcome:
+    """The GPU's load was sampled during the timed calls."""
+    facts = record.details.get("telemetry")
+    finished = [result for result in record.results if result.status == "ok"]
+    has_gpu = record.board.get("is_jetson") or any(result.device == "gpu" for result in finished)
+    if not (facts and finished and has_gpu):
+        return None
+    if all(result.value("gpu_load_pct") is None for result in finished):
+        reason = facts["unknown"].get("gpu_load_pct", "no sample fell within the timed calls")
+        raise CannotCheck(f"GPU load was not measured: {reason}")
+    return "GPU load was sampled while the model ran"

@@ -13,14 +13,8 @@ from jetbench.rules.registry import (
     required,
     rule,
 )
-from jetbench.rules.stack.context import (
-    code,
-    has_gpu,
-    installed,
-    pip_install,
-    python_command,
-    uses_cuda,
-)
+from jetbench.rules.stack.commands import code, pip_install, python_command
+from jetbench.rules.stack.context import has_gpu, installed, uses_cuda
 from jetbench.rules.stack.wheels import install_advice, wheel_for
 from jetbench.stack.versions import major_minor, numbers
 

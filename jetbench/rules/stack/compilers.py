@@ -4,7 +4,8 @@ from jetbench.causes import finding
 from jetbench.compat import Literal
 from jetbench.record import Holds, Record
 from jetbench.rules.registry import CannotCheck, Outcome, is_jetson, required, rule
-from jetbench.rules.stack.context import code, uses_cuda, version_of
+from jetbench.rules.stack.commands import code
+from jetbench.rules.stack.context import uses_cuda, version_of
 from jetbench.rules.stack.wheels import install_advice, library_serves
 from jetbench.stack.versions import numbers
 

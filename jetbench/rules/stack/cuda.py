@@ -6,14 +6,8 @@ from jetbench.causes import finding
 from jetbench.record import Finding, Record
 from jetbench.record.types.stack import LibraryName
 from jetbench.rules.registry import SLOWS_CALLS, CannotCheck, Outcome, is_jetson, required, rule
-from jetbench.rules.stack.context import (
-    code,
-    has_gpu,
-    pip_install,
-    release_of,
-    uses_cuda,
-    version_of,
-)
+from jetbench.rules.stack.commands import code, pip_install
+from jetbench.rules.stack.context import has_gpu, release_of, uses_cuda, version_of
 from jetbench.rules.stack.wheels import built_with_cudnn, install_advice, library_serves
 from jetbench.stack.build import cuda_serves
 from jetbench.stack.versions import numbers

@@ -5,7 +5,8 @@ from typing import Callable, NamedTuple, Optional
 from jetbench.causes import finding
 from jetbench.record import Holds, Record, contents_of
 from jetbench.rules.registry import SLOWS_ANYTHING, SLOWS_CALLS, Outcome, is_jetson, required, rule
-from jetbench.rules.stack.context import code, has_gpu, uses_cuda, variable
+from jetbench.rules.stack.commands import code
+from jetbench.rules.stack.context import has_gpu, uses_cuda, variable
 from jetbench.stack.versions import numbers
 
 _DEFAULT_JIT_CACHE_BYTES = 256 * 2**20  # The smallest default of any driver in a JetPack.

@@ -7,7 +7,8 @@ import shlex
 from jetbench.causes import finding
 from jetbench.record import Holds, Record
 from jetbench.rules.registry import SLOWS_ANYTHING, Outcome, is_jetson, required, rule
-from jetbench.rules.stack.context import code, has_tensorflow, pip_install, python_command, variable
+from jetbench.rules.stack.commands import code, pip_install, python_command
+from jetbench.rules.stack.context import has_tensorflow, variable
 
 _SLOW_IMPORT_S = 5  # The least that Jetson users report as a problem.
 _STATIC_TLS = re.compile(r"(/[^:\n]+): cannot allocate memory in static TLS block")

@@ -7,11 +7,11 @@ from jetbench.compat import Literal
 from jetbench.record import Finding, Holds, Record
 from jetbench.record.types.stack import PackageName
 from jetbench.rules.registry import Outcome, rule
+from jetbench.rules.stack.commands import pip_install
 from jetbench.rules.stack.context import (
     declared_range,
     has_tensorflow,
     installed,
-    pip_install,
     release_of,
     variable,
     version_of,

@@ -3,7 +3,8 @@
 from jetbench.causes import finding
 from jetbench.record import Finding, Holds, Record
 from jetbench.rules.registry import CannotCheck, Outcome, is_jetson, required, rule
-from jetbench.rules.stack.context import code, has_gpu, installed, python_command
+from jetbench.rules.stack.commands import code, python_command
+from jetbench.rules.stack.context import has_gpu, installed
 
 _LIST_DEVICES = "from tensorflow.python.client import device_lib as d; d.list_local_devices()"
 

@@ -6,7 +6,7 @@ from typing import List, NamedTuple, Optional, Tuple
 
 from jetbench.record import Record
 from jetbench.rules.registry import is_jetson
-from jetbench.rules.stack.context import code, pip_setup, pip_upgrade, python_command
+from jetbench.rules.stack.commands import code, pip_setup, pip_upgrade, python_command
 from jetbench.stack.build import cuda_serves
 from jetbench.stack.versions import major_minor, numbers
 

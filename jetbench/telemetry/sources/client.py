@@ -13,7 +13,7 @@ from jetbench.board.sensors.thermal import real_temperatures
 from jetbench.launch import worker_environment
 from jetbench.telemetry.sample import Sample
 from jetbench.telemetry.sources.child import Child
-from jetbench.telemetry.sources.jtop import interpreters_of_jtop
+from jetbench.telemetry.sources.jtop_copies import interpreters_of_jtop
 from jetbench.telemetry.sources.source import Reading, SourceAbsent, SourceFailed
 from jetbench.telemetry.sources.stream import Stream
 

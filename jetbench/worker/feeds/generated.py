@@ -1,16 +1,18 @@
-"""Made-up values that a model of any kind will accept."""
+"""Made-up values that a model of any kind will accept, and that differ enough to move it."""
 
 import importlib
 import re
-from typing import Any, List
+from typing import Any, Collection, List
 
 import numpy as np
 
-from ..runtimes.base import BadInput, Spec
+from ..runtimes.base import Arrays, BadInput, Spec
 
 _LARGEST_ELEMENT_COUNT = 2**29  # 2 GiB of float32: past this, the shape is a typing slip.
 _ENCODED_IMAGE_NAME = re.compile("image|img|jpe?g|png|frame", re.IGNORECASE)
 _EXAMPLE_NAME = re.compile("example|serialized", re.IGNORECASE)
+_WORDS = ["red", "fox", "jumps", "over", "the", "lazy", "dog", "in", "a", "field"]
+_PATCHES = 4  # Along each axis. Plain noise averages out to the same features every time.
 
 
 def generate(spec: Spec, shape: List[int]) -> Any:
@@ -45,3 +47,31 @@ def _text(spec: Spec, random: Any) -> Any:
         return "the quick brown fox"
     tf = importlib.import_module("tensorflow")
     return tf.image.encode_jpeg(random.randint(0, 256, (224, 224, 3)).astype(np.uint8)).numpy()
+
+
+def varied(feed: Arrays, names: Collection[str], count: int) -> List[Arrays]:
+    """Copies of the feed, with new values for the named inputs."""
+    random = np.random.RandomState(1)
+    return [
+        {name: _like(array, random) if name in names else array for name, array in feed.items()}
+        for _ in range(count)
+    ]
+
+
+def _like(array: Any, random: Any) -> Any:
+    kind = array.dtype.kind
+    if kind == "O" and array.size and isinstance(array.flat[0], str):
+        return np.full(array.shape, " ".join(random.choice(_WORDS, random.randint(1, 9))), object)
+    if kind == "O" or (kind in "biu" and array.ndim < 2):  # Files, flags and lengths.
+        return array
+    if kind == "b" or (kind in "iu" and array.itemsize > 1):  # Every vocabulary has 0 and 1.
+        return random.randint(0, 2, array.shape).astype(array.dtype)
+    patches = random.random_sample([min(size, _PATCHES) for size in array.shape])
+    places = [np.arange(size) * min(size, _PATCHES) // size for size in array.shape]
+    values = 0.75 * patches[np.ix_(*places)] + 0.25 * random.random_sample(array.shape)
+    values = np.asarray(values * random.uniform(0.5, 1))
+    return (
+        (values * 255).astype(np.uint8).view(array.dtype)
+        if kind in "iu"
+        else values.astype(array.dtype)
+    )

@@ -8,7 +8,7 @@ import numpy as np
 from ..accuracy_check import users_comparison
 from ..channel import Channel
 from ..feeds import build_feeds
-from ..feeds.varied import varied
+from ..feeds.generated import varied
 from ..input_errors import explained_input_errors
 from ..protobuf_time import ProtobufTime
 from ..runtimes.accuracy import compare
@@ -37,17 +37,9 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
     for name, samples in (("inputs", feeds), ("expected", outputs), ("calibration", calibration)):
         save_samples(os.path.join(arguments["folder"], f"{name}.npz"), samples)
     itself = compare(outputs, outputs, limits["tolerance"], limits["score_threshold"])
-    channel.report(
-        reference={
-            **facts,
-            "outputs": _described(outputs),
-            "checked_samples": len(feeds),
-            "doubt": f"{itself.output} {itself.problem}"
-            if itself.problem
-            else itself.proves_nothing,
-            "device": model.device,
-        }
-    )
+    doubt = f"{itself.output} {itself.problem}" if itself.problem else itself.proves_nothing
+    facts.update(outputs=_described(outputs), checked_samples=len(feeds), device=model.device)
+    channel.report(reference={**facts, "doubt": doubt})
 
 
 def _dense(outputs: Arrays) -> Arrays:

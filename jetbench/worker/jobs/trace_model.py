@@ -23,16 +23,9 @@ _WARM_UP_CALLS = 3
 _TRACED_CALLS = 5
 _LISTED_NODES = 10
 _BOOKKEEPING = {
-    "NoOp",
-    "Const",
-    "Identity",
-    "IdentityN",
-    "ReadVariableOp",
-    "VarHandleOp",
-    "VariableV2",
-    "_Arg",
+    "NoOp", "Const", "Identity", "IdentityN", "ReadVariableOp", "VarHandleOp", "VariableV2", "_Arg",
     "_Retval",
-}
+}  # fmt: skip
 # These last as long as what they wait for or call, which is traced too.
 _WAITING = re.compile("_(Host)?(Send|Recv)|(Stateful)?PartitionedCall|(Stateless)?(While|If|Case)$")
 _CALLS = re.compile(r"(Stateful)?PartitionedCall(_\d+)?/")

@@ -4,10 +4,9 @@ import time
 import pytest
 
 from jetbench.record import Record, Result
-from jetbench.report.html.charts.choices import candidates, power_modes
+from jetbench.report.html.charts.choices import candidates, power_modes, sides
 from jetbench.report.html.charts.history import fleet, trends
-from jetbench.report.html.charts.merging import MOST_POINTS, merged
-from jetbench.report.html.charts.sides import sides
+from jetbench.report.html.scaling import MOST_POINTS, merged
 from tests.report.html.records import Page, infer_record, metrics
 
 

@@ -8,11 +8,10 @@ from typing import Callable, List, NamedTuple, Sequence
 from jetbench.record import Record
 from jetbench.report.blocks import Block
 from jetbench.report.html.charts.board_timeline import board_timeline
-from jetbench.report.html.charts.choices import candidates, power_modes
+from jetbench.report.html.charts.choices import candidates, power_modes, sides
 from jetbench.report.html.charts.history import fleet, trends
 from jetbench.report.html.charts.latency import call_styles, latency_distribution, latency_over_time
 from jetbench.report.html.charts.ops import ops
-from jetbench.report.html.charts.sides import sides
 from jetbench.report.html.charts.waterfall import waterfall
 from jetbench.report.html.parts import Figure
 from jetbench.report.sections.comparison import comparison_blocks

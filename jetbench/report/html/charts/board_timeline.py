@@ -5,10 +5,16 @@ from typing import List, Sequence
 
 from jetbench.record import OTHER_CALL_STYLES, Record, Result, Use, kind_of, names_for, quantity
 from jetbench.record.types.result import Moment
-from jetbench.report.html.axes import duration_axis, value_axis
-from jetbench.report.html.charts.merging import MOST_POINTS, XY, merged, merging_note
 from jetbench.report.html.charts.results import charted
 from jetbench.report.html.parts import Axis, Band, Figure, Plot, Point, Series
+from jetbench.report.html.scaling import (
+    MOST_POINTS,
+    XY,
+    duration_axis,
+    merged,
+    merging_note,
+    value_axis,
+)
 from jetbench.telemetry.series import GAP_S
 
 _METRICS = names_for(Use.BOARD)

@@ -1,18 +1,16 @@
-"""What a tuning chose among: the forms of a model, or the power modes."""
+"""What was chosen among: the forms of a model, the power modes, or A and B."""
 
 from typing import List
 
-from jetbench.compat import Literal
 from jetbench.record import Metric, Record, headlines, kind_of
 from jetbench.record.types.details import TriedMode
-from jetbench.report.html.axes import value_axis
 from jetbench.report.html.charts.results import metric_bar
 from jetbench.report.html.parts import Bars, Figure, Label, Plot, Series
+from jetbench.report.html.scaling import merged, merging_note, value_axis
 
-_LATENCY: Literal["latency_p50_ms"] = "latency_p50_ms"
-_ENERGY: Literal["energy_per_call_mj"] = "energy_per_call_mj"
 _MOST_MODES = 64  # A board has about ten.
 _HEADROOM = 1.12  # For the name above the highest dot.
+_TONES = {"A": "main", "B": "warning"}
 
 
 def candidates(record: Record) -> List[Figure]:
@@ -37,22 +35,28 @@ def candidates(record: Record) -> List[Figure]:
 
 
 def power_modes(record: Record) -> List[Figure]:
-    modes = [mode for mode in record.details.get("power_modes", ()) if mode.get(_LATENCY)]
+    modes = [mode for mode in record.details.get("power_modes", ()) if mode.get("latency_p50_ms")]
     if not modes:
         return []
     legend = [("good", "chosen")] if any(mode["chosen"] for mode in modes) else []
-    if len(modes) > _MOST_MODES or not all(mode.get(_ENERGY) for mode in modes):
-        bars = [metric_bar(m["name"], _LATENCY, Metric(m[_LATENCY] or 0), _tone(m)) for m in modes]
-        return [Figure([Bars(kind_of(_LATENCY).heading, bars)], legend=legend)]
+    if len(modes) > _MOST_MODES or not all(mode.get("energy_per_call_mj") for mode in modes):
+        bars = [
+            metric_bar(m["name"], "latency_p50_ms", Metric(m["latency_p50_ms"] or 0), _tone(m))
+            for m in modes
+        ]
+        return [Figure([Bars(kind_of("latency_p50_ms").heading, bars)], legend=legend)]
     modes.sort(key=lambda mode: not mode["chosen"])  # Its name gets the first pick of places.
-    dots = [Label(mode[_LATENCY] or 0, mode[_ENERGY] or 0, mode["name"]) for mode in modes]
+    dots = [
+        Label(mode["latency_p50_ms"] or 0, mode["energy_per_call_mj"] or 0, mode["name"])
+        for mode in modes
+    ]
     plot = Plot(
-        kind_of(_ENERGY).heading_with_unit,
+        kind_of("energy_per_call_mj").heading_with_unit,
         value_axis((dot.x for dot in dots), steps=6),
         value_axis((dot.y * _HEADROOM for dot in dots), steps=6),
         [Series([dot[:2]], _tone(m), joined=False, dotted=True) for dot, m in zip(dots, modes)],
         labels=dots,
-        x_title=kind_of(_LATENCY).heading_with_unit,
+        x_title=kind_of("latency_p50_ms").heading_with_unit,
         height=240,
     )
     return [Figure([plot], "Lower and further left is better.", legend)]
@@ -60,3 +64,25 @@ def power_modes(record: Record) -> List[Figure]:
 
 def _tone(mode: TriedMode) -> str:
     return "good" if mode["chosen"] else "main"
+
+
+def sides(record: Record) -> List[Figure]:
+    """Only where they alternated, so that the nth process of each saw the same board."""
+    comparison = record.details.get("comparison")
+    if not (comparison and comparison["interleaved"]):
+        return []
+    metric = comparison["metric"]
+    lines = {
+        result.details["side"]: [(n, trial[metric]) for n, trial in enumerate(trials, 1)]
+        for result, trials in ((each, each.details.get("trials")) for each in record.results)
+        if trials and metric in result.metrics
+    }
+    pairs = max(map(len, lines.values()), default=0)
+    if pairs < 2:
+        return []
+    x = value_axis([1, pairs], from_zero=False, steps=min(pairs - 1, 8))
+    x = x._replace(ticks=[tick for tick in x.ticks if tick[0] == int(tick[0])])
+    y = value_axis(value for line in lines.values() for _, value in line)
+    series = [Series(merged(line), _TONES[side], dotted=True) for side, line in lines.items()]
+    plot = Plot(kind_of(metric).heading_with_unit, x, y, series, x_title="pair of processes")
+    return [Figure([plot], merging_note(pairs), [(_TONES[side], side) for side in lines])]

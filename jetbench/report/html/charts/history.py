@@ -6,10 +6,9 @@ from typing import Dict, List, Union
 
 from jetbench.record import Metric, Record, kind_of
 from jetbench.record.types.history import FleetRow, LevelStep, Point, Trend
-from jetbench.report.html.axes import date_axis, value_axis
-from jetbench.report.html.charts.merging import merged, merging_note
 from jetbench.report.html.charts.results import KEY_METRICS, metric_bar
 from jetbench.report.html.parts import Band, Bars, Figure, Plot, Series
+from jetbench.report.html.scaling import date_axis, merged, merging_note, value_axis
 from jetbench.report.sections.run import change_text, changes_text, series_text
 
 _MOST_TRENDS = 48  # More than anyone scrolls through.

@@ -4,10 +4,15 @@ import collections
 from typing import List, Sequence
 
 from jetbench.record import OTHER_CALL_STYLES, Record, Result, quantity
-from jetbench.report.html.axes import duration_axis, value_axis
-from jetbench.report.html.charts.merging import MOST_POINTS, merged, merging_note
 from jetbench.report.html.charts.results import charted, metric_bars
 from jetbench.report.html.parts import Band, Figure, Plot, Series
+from jetbench.report.html.scaling import (
+    MOST_POINTS,
+    duration_axis,
+    merged,
+    merging_note,
+    value_axis,
+)
 
 _BINS = 30
 _QUANTILES = 101

@@ -1,6 +1,7 @@
 """Where the traced time went: by device, and by node."""
 
-from typing import List
+import collections
+from typing import Dict, List
 
 from jetbench.record import Record, quantity
 from jetbench.report.html.charts.results import charted
@@ -16,21 +17,13 @@ def ops(record: Record) -> List[Figure]:
         if not (trace and trace["nodes"]):
             continue
         nodes = [
-            _bar(
-                f"{node['node']} ({node['op']}, {node['device'].upper()})",
-                node["device"],
-                node["ms"],
-            )
-            for node in trace["nodes"]
+            _bar(f"{n['node']} ({n['op']}, {n['device'].upper()})", n["device"], n["ms"])
+            for n in trace["nodes"]
         ]
-        devices = [
-            _bar(
-                device.upper(),
-                device,
-                sum(op["ms"] for op in trace["ops"] if op["device"] == device),
-            )
-            for device in sorted({op["device"] for op in trace["ops"]})
-        ]
+        total_ms: Dict[str, float] = collections.defaultdict(float)
+        for op in trace["ops"]:
+            total_ms[op["device"]] += op["ms"]
+        devices = [_bar(device.upper(), device, ms) for device, ms in sorted(total_ms.items())]
         placement = [Bars(f"Time by device{which}", devices)] * (len(devices) > 1)
         figures.append(Figure([*placement, Bars(f"Costliest nodes{which}", nodes)]))
     return figures

@@ -15,8 +15,8 @@ from jetbench.record import (
     names_for,
     quantity,
 )
-from jetbench.report.figures import interval
 from jetbench.report.html.parts import Bar, Bars
+from jetbench.report.text import interval
 
 KEY_METRICS = names_for(Use.KEY, calls_first=True)
 

@@ -4,9 +4,9 @@ from typing import Dict, Hashable, List, Tuple
 
 from jetbench.record import Metric, Record, Result, kind_of, quantity
 from jetbench.record.metrics import METRICS
-from jetbench.report.figures import interval
 from jetbench.report.html.charts.results import charted
 from jetbench.report.html.parts import Bar, Bars, Figure
+from jetbench.report.text import interval
 
 _PHASES = ("import_s", "device_s", "load_s", "first_call_s")
 

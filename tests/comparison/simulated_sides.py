@@ -5,8 +5,8 @@ import math
 import random
 from types import SimpleNamespace
 
-from jetbench.compare.pairs import run_pairs
-from jetbench.compare.question import Question
+from jetbench.comparison.pairs import run_pairs
+from jetbench.comparison.question import Question
 from jetbench.measure.settings import Settings
 from jetbench.stats.ratio import verdict_of
 

@@ -1,8 +1,11 @@
-"""Keeps other people's text from acting on a terminal or a page."""
+"""Text as people read it, kept from acting on a terminal or a page."""
 
 import itertools
 import re
 from typing import Iterator, List, Tuple
+
+from jetbench.record import Metric, number
+from jetbench.record.types.model import Tensor
 
 _CODE_INDENT = "    "
 # Control characters but the line feed, and the marks that reverse the direction of text.
@@ -26,3 +29,17 @@ def prose_and_code(text: str) -> Iterator[Tuple[bool, List[str]]]:
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most]} ..."
+
+
+def interval(metric: Metric) -> str:
+    if metric.low is None or metric.high is None:
+        return ""
+    return f"{number(metric.low)} to {number(metric.high)}"
+
+
+def typed_shape(tensor: Tensor) -> str:
+    """As in float32[?,224,224,3]."""
+    if tensor["shape"] is None:
+        return f"{tensor['dtype']}[any shape]"
+    sizes = ",".join("?" if size is None else str(size) for size in tensor["shape"])
+    return f"{tensor['dtype']}[{sizes}]"

@@ -2,7 +2,7 @@
 
 from typing import Optional, Sequence, Tuple
 
-from jetbench.compare.question import Question
+from jetbench.comparison.question import Question
 from jetbench.errors import InputError
 from jetbench.measure.clock import Clock
 from jetbench.measure.measurement import Measurement

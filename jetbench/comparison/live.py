@@ -4,8 +4,8 @@ import os
 import shlex
 from typing import Dict, Mapping, NamedTuple, Optional, Sequence, Tuple
 
-from jetbench.compare.pairs import run_pairs, run_side
-from jetbench.compare.question import (
+from jetbench.comparison.pairs import run_pairs, run_side
+from jetbench.comparison.question import (
     METRICS,
     Question,
     comparison_record,

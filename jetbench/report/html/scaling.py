@@ -1,14 +1,17 @@
-"""Axes with round numbers."""
+"""Axes with round numbers, and long series in as many points as a chart can show."""
 
 import math
 import time
-from typing import Iterable, List
+from typing import Iterable, Iterator, List, Sequence, Tuple
 
 from jetbench.report.html.parts import Axis
 
 _DAY_S = 86400
 # The shortest span that is counted in each, its seconds and its name.
 _TIME_UNITS = ((3 * 3600, 3600, "h"), (5 * 60, 60, "min"), (0, 1, "s"))
+MOST_POINTS = 240  # About one to three pixels.
+
+XY = Tuple[float, float]
 
 
 def round_values(low: float, high: float, steps: int) -> List[float]:
@@ -42,3 +45,25 @@ def date_axis(first: float, last: float) -> Axis:
     form = "%Y-%m-%d" if span > 4 * _DAY_S else "%m-%d %H:%M" if span > 300 else "%H:%M:%S"
     marks = [first + span * share for share in (0.1, 0.5, 0.9)]
     return Axis(first, first + span, [(at, time.strftime(form, time.gmtime(at))) for at in marks])
+
+
+def merged(points: Sequence[XY]) -> List[XY]:
+    """Keeps the lowest and the highest of each stretch, so that no spike is lost."""
+    if len(points) <= MOST_POINTS:
+        return list(points)
+    return [point for stretch in _stretches(points) for point in _extremes(stretch)]
+
+
+def merging_note(count: int) -> str:
+    if count <= MOST_POINTS:
+        return ""
+    return f" Thinned from {count:,} points to the lowest and highest of each stretch."
+
+
+def _stretches(points: Sequence[XY]) -> Iterator[Sequence[XY]]:
+    size = math.ceil(2 * len(points) / MOST_POINTS)
+    return (points[start : start + size] for start in range(0, len(points), size))
+
+
+def _extremes(stretch: Sequence[XY]) -> List[XY]:
+    return sorted({pick(stretch, key=lambda point: point[1]) for pick in (min, max)})

@@ -3,7 +3,7 @@
 import re
 from typing import Dict, List, NamedTuple, Tuple, cast
 
-from jetbench.compare.question import (
+from jetbench.comparison.question import (
     METRICS,
     Question,
     comparison_record,

@@ -5,7 +5,7 @@ import pytest
 
 from jetbench.stats.ratio import paired_ratio, verdict_of
 from jetbench.stats.sequential import MOST_PAIRS
-from tests.compare.simulated_sides import THRESHOLD, Machine, shares
+from tests.comparison.simulated_sides import THRESHOLD, Machine, shares
 
 
 def machine(**options):

@@ -1,1 +1,0 @@
-"""A against B, measured now or from saved records."""

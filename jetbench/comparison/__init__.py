@@ -1,0 +1,1 @@
+"""A against B, live or saved. A package named `compare` would hide `jetbench.compare()`."""
