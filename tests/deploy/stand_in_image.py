@@ -7,7 +7,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from tests.support.models import CACHE
+from tests.support.models import cached
 
 NAME = "localhost/stand-in"
 APPLICATION = "/opt/application"  # The image's own Python environment.
@@ -70,13 +70,11 @@ def debian_release():
 
 
 def _debian():
-    folder = CACHE / f"debian-{debian_release()}"
-    if not (folder / "done").exists():
-        CACHE.mkdir(exist_ok=True)
-        options = ["--variant=minbase", f"--include={_PYTHON_LIBRARIES}"]
-        subprocess.run(["rm", "-rf", "--one-file-system", str(folder)], check=True)
-        subprocess.run(["debootstrap", *options, debian_release(), str(folder)], check=True)
-        for archive in folder.glob("var/cache/apt/archives/*.deb"):
-            archive.unlink()
-        (folder / "done").touch()
-    return folder
+    return cached(f"debian-{debian_release()}", _bootstrap)
+
+
+def _bootstrap(folder):
+    options = ["--variant=minbase", f"--include={_PYTHON_LIBRARIES}"]
+    subprocess.run(["debootstrap", *options, debian_release(), str(folder)], check=True)
+    for archive in folder.glob("var/cache/apt/archives/*.deb"):
+        archive.unlink()

@@ -1,10 +1,9 @@
 """Real models, saved once for each stack and kept between test runs."""
 
+import fcntl
 import hashlib
-import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 from tests.support.cli import CHECKOUT
@@ -13,16 +12,29 @@ CACHE = CHECKOUT / ".cache"
 _SAVER = Path(__file__).with_name("save_models.py")
 
 
+def cached(name, fill):
+    """A folder of the cache. Of the processes that miss it, one calls `fill` and the rest wait."""
+    folder, draft = CACHE / name, CACHE / f"{name}.draft"
+    if not folder.exists():
+        CACHE.mkdir(exist_ok=True)
+        with open(f"{folder}.lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not folder.exists():
+                # An interrupted debootstrap can leave /proc mounted in its draft.
+                subprocess.run(["rm", "-rf", "--one-file-system", str(draft)], check=True)
+                draft.mkdir()
+                fill(draft)
+                draft.rename(folder)
+    return folder
+
+
 def saved_models():
     """The folder that save_models.py fills."""
     site = next(Path(sys.prefix).glob("lib/python*/site-packages"))
     installed = sorted(path.name for path in site.glob("[tk]e[nr]*-info"))
     key = hashlib.sha256(_SAVER.read_bytes() + repr((sys.version, installed)).encode())
-    folder = CACHE / f"models-{key.hexdigest()[:12]}"
-    if not folder.exists():
-        CACHE.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory() as draft:
-            subprocess.run([sys.executable, str(_SAVER), draft], check=True)
-            shutil.copytree(draft, f"{folder}.draft")
-        Path(f"{folder}.draft").rename(folder)
-    return folder
+    return cached(f"models-{key.hexdigest()[:12]}", _save_models)
+
+
+def _save_models(folder):
+    subprocess.run([sys.executable, str(_SAVER), str(folder)], check=True)
