@@ -9,6 +9,7 @@ import pytest
 
 from tests.record.made_up import record_with, result_with
 from tests.support.cli import CHECKOUT, command_line, findings_by_id, jetbench, record_of
+from tests.support.scripted import scripted_model
 
 BACKEND = "PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION"
 
@@ -17,6 +18,7 @@ def changes(record):
     return {each["what"]: (each["before"], each["after"]) for each in record["changes"]}
 
 
+@pytest.mark.once
 def test_two_models_are_measured_and_what_differs_is_listed(models):
     a, b = models / "frozen.pb", models / "model.tflite"
     record, status = record_of("compare", a, b, "--runs=1", "--duration=0.1", "--fail-on=never")
@@ -28,13 +30,12 @@ def test_two_models_are_measured_and_what_differs_is_listed(models):
     assert "model file" in changes(record)
 
 
-@pytest.mark.once
-def test_each_side_runs_in_its_own_interpreter_and_environment(models, tmp_path):
-    wrapper = tmp_path / "python"
+def test_each_side_runs_in_its_own_interpreter_and_environment(tmp_path):
+    model, wrapper = scripted_model(tmp_path), tmp_path / "python"
     wrapper.write_text(f'#!/bin/sh\necho "${BACKEND}" >>"$0.log"\nexec {sys.executable} "$@"\n')
     wrapper.chmod(0o755)
     record, status = record_of(
-        *("compare", models / "cnn", "--python-b", wrapper, "--env-b", f"{BACKEND}=python"),
+        *("compare", model, "--python-b", wrapper, "--env-b", f"{BACKEND}=python"),
         *("--metric", "load_s", "--runs", "1"),
     )
     assert changes(record)["protobuf backend"][1] == "python"
@@ -46,18 +47,16 @@ def test_each_side_runs_in_its_own_interpreter_and_environment(models, tmp_path)
 
 
 def test_a_side_that_fails_is_named_and_gives_no_ratio(models, tmp_path):
-    (tmp_path / "crash.py").write_text("import os\nos.abort()\n")
-    done = jetbench("compare", models / "cnn", models / "mixed", "--import", tmp_path / "crash.py")
+    done = jetbench("compare", scripted_model(tmp_path, on_load="os.abort()"), models / "mixed")
     assert done.returncode == 3
-    assert done.stdout.startswith("A (cnn) failed.")
+    assert done.stdout.startswith("A (scripted) failed.")
     assert "times A's" not in done.stdout
 
 
-def test_ctrl_c_gives_a_record_and_status_130(models, tmp_path):
-    hold = tmp_path / "hold.py"
+def test_ctrl_c_gives_a_record_and_status_130(tmp_path):
     os.mkfifo(str(tmp_path / "started"))
-    hold.write_text(f"import time\nopen({str(tmp_path / 'started')!r}, 'w')\ntime.sleep(600)\n")
-    command = command_line("compare", models / "cnn", models / "cnn", "--import", hold, "--json")
+    model = scripted_model(tmp_path, f"open({str(tmp_path / 'started')!r}, 'w'); time.sleep(600)")
+    command = command_line("compare", model, model, "--json")
     with subprocess.Popen(command, cwd=str(CHECKOUT), stdout=subprocess.PIPE) as process:
         subprocess.run(["cat", str(tmp_path / "started")], timeout=300)
         process.send_signal(signal.SIGTERM)  # As SIGINT, which a background job may ignore.

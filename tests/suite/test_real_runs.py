@@ -1,4 +1,4 @@
-"""With real TensorFlow."""
+"""The real command, with the real stack."""
 
 import json
 
@@ -9,13 +9,20 @@ from tests.support.cli import command_line, findings_by_id, jetbench, record_of
 from tests.support.scripted import scripted_model
 
 SLOW_PROTOBUF = {"PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION": "python"}
+# Real protobuf, with a gap between its backends that no other load on the machine can close.
+PARSING = """
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
+for _ in range(40):
+    FileDescriptorSet.FromString(b"\\n\\x03\\n\\x01a" * 10_000)
+time.sleep(0.3)
+"""
 
 
 @pytest.mark.once
-def test_healthy_runs_pass_and_then_pure_python_protobuf_is_slower(tmp_path, models):
+def test_healthy_runs_pass_and_then_pure_python_protobuf_is_slower(tmp_path):
     """Other tests run meanwhile, so the suite tolerates a busy machine and a wide swing."""
     config = tmp_path / "suite.yaml"
-    model = {"path": str(models / "cnn"), "measure": "load-time"}
+    model = {"path": str(scripted_model(tmp_path, PARSING)), "measure": "load-time"}
     keys = {"runs": 2, "gate": "load_s", "threshold": "40%", "busy_above": "100%"}
     config.write_text(json.dumps({"models": [model], "store": "history.sqlite", **keys}))
     healthy = [record_of("run", config) for _ in range(2)]

@@ -11,6 +11,7 @@ from jetbench.telemetry import telemetry_note
 from tests.support.boards import make_board
 from tests.support.cli import command_line
 from tests.support.jtop_board import VERSIONS, JtopBoard, jtop_python
+from tests.support.scripted import scripted_model
 
 # Samples until the test's line comes, then until it has as many sources as that line says.
 MONITOR = """
@@ -122,11 +123,16 @@ def test_a_client_of_another_version_is_passed_over_for_one_that_matches(board, 
     assert telemetry_note(facts) == f"Telemetry came from jtop {version} at 2 Hz."
 
 
-@each_version
-def test_infer_reports_the_boards_load_power_and_energy_through_jtop(board, models, version):
+@pytest.mark.parametrize(
+    "version, real", [(VERSIONS[0], False), pytest.param(VERSIONS[1], True, marks=pytest.mark.once)]
+)
+def test_infer_reports_the_boards_load_power_and_energy_through_jtop(
+    board, models, tmp_path, version, real
+):
+    model = models / "cnn" if real else scripted_model(tmp_path, on_call="time.sleep(0.002)")
     options = ["--runs", 1, "--no-trace", "--json", "--fail-on", "never"]
     with JtopBoard(board, version) as live:
-        done = live.run(command_line("infer", models / "cnn", *options))
+        done = live.run(command_line("infer", model, *options))
     assert done.returncode == 0, done.stderr
     record = json.loads(done.stdout)
     assert telemetry_note(record["telemetry"]) == f"Telemetry came from jtop {version} at 2 Hz."
