@@ -11,6 +11,8 @@ from tests.support.cli import CHECKOUT
 
 pytestmark = [
     pytest.mark.once,
+    pytest.mark.installs,
+    pytest.mark.xdist_group("image"),
     pytest.mark.skipif(
         not (shutil.which("buildah") and shutil.which("debootstrap")) or os.geteuid() != 0,
         reason="needs buildah, debootstrap and root",

@@ -19,6 +19,7 @@ for _ in range(6):
 """
 
 
+@pytest.mark.stack
 def test_a_slow_load_is_blamed_on_protobuf_and_not_on_the_power_mode(models, tmp_path):
     board = make_board(tmp_path, "agx-xavier")
     board.enter_container()
@@ -38,6 +39,7 @@ def test_a_slow_load_is_blamed_on_protobuf_and_not_on_the_power_mode(models, tmp
     assert "load_protobuf_s" not in figures
 
 
+@pytest.mark.stack
 def test_predict_on_each_frame_is_timed_beside_code_that_replaces_it(models):
     record, _ = record_of("infer", models / "cnn.h5", "--runs", 1, "--duration", 0.5)
     styles = {result["variant"]: values(result)["latency_p50_ms"] for result in record["results"]}
@@ -83,6 +85,7 @@ def test_the_log_of_a_desktop_gpu_that_looks_idle_raises_nothing(field_data):
     assert alarms(record) == set()
 
 
+@pytest.mark.stack
 def test_an_int32_matmul_in_a_nested_function_is_named_with_its_cast(models):
     record, _ = record_of("inspect", models / "matmul_int32")
     (found,) = record["findings"]
@@ -97,6 +100,7 @@ def test_an_int32_matmul_in_a_nested_function_is_named_with_its_cast(models):
     assert "op-without-gpu-kernel" in [passed["id"] for passed in twin["passed"]]
 
 
+@pytest.mark.stack
 @pytest.mark.parametrize(
     "step, expected",
     [("model.fit(x, y, verbose=0)", {"predict-in-loop"}), ("model.train_on_batch(x, y)", set())],

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.cli import alarms, findings_by_id, jetbench, record_of
 
+pytestmark = pytest.mark.stack
+
 
 def test_signatures_sizes_and_the_saving_version_are_listed(models):
     done = jetbench("inspect", models / "cnn")

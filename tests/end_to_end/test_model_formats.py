@@ -20,6 +20,7 @@ def inputs_of(result):
     return {each["name"]: (each["dtype"], each["shape"]) for each in result["inputs"]}
 
 
+@pytest.mark.stack
 @pytest.mark.parametrize(
     "name, variant, shape",
     [
@@ -38,6 +39,7 @@ def test_each_format_is_measured(models, name, variant, shape):
     assert values(result)["latency_p50_ms"] > 0
 
 
+@pytest.mark.stack
 def test_a_path_with_brackets_and_accents_loads_in_an_ascii_locale(models, tmp_path):
     awkward = tmp_path / os.fsdecode("mod\xe8le [1]".encode())
     shutil.copytree(str(models / "cnn"), str(awkward))
@@ -45,6 +47,7 @@ def test_a_path_with_brackets_and_accents_loads_in_an_ascii_locale(models, tmp_p
     assert record_of("load-time", awkward, "--runs", 1, env=ascii_only)[1] == 0
 
 
+@pytest.mark.stack
 def test_integer_bool_and_string_inputs_are_generated(models):
     record, status = record_of("infer", models / "mixed", *BRIEFLY, "--no-trace")
     assert (status, alarms(record)) == (0, set())
@@ -55,6 +58,7 @@ def test_integer_bool_and_string_inputs_are_generated(models):
     }
 
 
+@pytest.mark.once
 def test_a_detectors_size_is_guessed_with_a_warning_or_taken_from_its_frames(models):
     guessed, _ = record_of("load-time", models / "detector", "--runs", 1)
     assert "--shape image=1,224,224,3" in findings_by_id(guessed)["input-shape-guessed"]["fix"]
@@ -67,6 +71,7 @@ def test_a_detectors_size_is_guessed_with_a_warning_or_taken_from_its_frames(mod
     assert result["samples"] == {"used": 3, "available": 3}
 
 
+@pytest.mark.stack
 def test_a_custom_layer_is_named_and_loads_once_its_file_is_imported(models):
     failed, status = record_of("load-time", models / "custom.h5")
     assert (status, alarms(failed)) == (3, {"custom-layer-missing"})
@@ -76,6 +81,7 @@ def test_a_custom_layer_is_named_and_loads_once_its_file_is_imported(models):
     assert record_of("load-time", models / "custom.h5", *options)[1] == 0
 
 
+@pytest.mark.stack
 def test_a_model_from_a_newer_keras_says_so(tmp_path):
     with zipfile.ZipFile(str(tmp_path / "future.keras"), "w") as archive:
         archive.writestr("metadata.json", json.dumps({"keras_version": "9.1.0"}))
@@ -85,22 +91,26 @@ def test_a_model_from_a_newer_keras_says_so(tmp_path):
     assert "Keras 9.1.0 saved the model" in record["findings"][0]["evidence"]
 
 
+@pytest.mark.stack
 def test_weights_alone_are_refused_with_the_next_step(models):
     assert "holds only weights" in refusal("load-time", models / "cnn.weights.h5")
 
 
+@pytest.mark.stack
 def test_truncated_variables_are_called_that(models, tmp_path):
     shutil.copytree(str(models / "cnn"), str(tmp_path / "cnn"))
     os.truncate(str(tmp_path / "cnn/variables/variables.data-00000-of-00001"), 600)
     assert "truncated or damaged" in refusal("load-time", tmp_path / "cnn")
 
 
+@pytest.mark.stack
 def test_a_shape_that_only_the_graph_rejects_gets_one_message(models):
     message = refusal("infer", models / "picky", "--shape", "2,3")
     assert "rejected the inputs x: float32[2, 3]" in message
     assert re.search(r"It said: (Matrix size-incompatible|In\[0\] mismatch).*\[7,2\]", message)
 
 
+@pytest.mark.once
 def test_a_model_that_cannot_be_called_still_has_a_load_time(models):
     record, status = record_of("load-time", models / "no_signature", "--runs", 1)
     figures = values(record["results"][0])
@@ -108,6 +118,7 @@ def test_a_model_that_cannot_be_called_still_has_a_load_time(models):
     assert any("no signature" in unchecked["reason"] for unchecked in record["unchecked"])
 
 
+@pytest.mark.once
 def test_a_gpu_that_is_asked_for_and_missing_is_a_failure(models):
     hidden = {"CUDA_VISIBLE_DEVICES": "-1"}
     record, status = record_of("infer", models / "cnn", "--device", "gpu", env=hidden)
@@ -122,6 +133,7 @@ def test_an_interpreter_without_tensorflow_is_refused(models, tmp_path):
     )
 
 
+@pytest.mark.stack
 def test_an_onnx_file_is_measured_and_its_provider_named(tmp_path):
     onnx = pytest.importorskip("onnx")
     make = onnx.helper
@@ -137,6 +149,7 @@ def test_an_onnx_file_is_measured_and_its_provider_named(tmp_path):
     assert (status, inputs_of(record["results"][1])) == (0, {"x": ("float32", [2, 4])})
 
 
+@pytest.mark.stack
 def test_a_built_in_layer_that_keras_3_cannot_revive_is_not_called_custom(tmp_path):
     h5py = pytest.importorskip("h5py")
     if not doctor(quick=True).stack.get("keras", {}).get("version", "").startswith("3"):

@@ -16,6 +16,7 @@ def slow(tmp_path):
     return Environment(tmp_path / "an env").with_own_protobuf_less_its_extension()
 
 
+@pytest.mark.stack
 def test_a_native_wheel_is_installed_and_undo_brings_back_every_file(machine, slow, tmp_path):
     before = contents(slow.folder)
     record = machine.record(

@@ -7,6 +7,12 @@ from tests.packaging.checkouts import BARE_PYTHON, site_packages, succeed
 from tests.support.cli import CHECKOUT
 
 
+@pytest.fixture(autouse=True)
+def no_bytecode(monkeypatch):
+    """Compiling takes most of the time that an install does."""
+    monkeypatch.setenv("PIP_COMPILE", "0")
+
+
 def test_a_half_made_environment_is_made_again_and_a_whole_one_is_kept(tmp_path):
     folder, recipe = tmp_path / "venv", Recipe(["psutil"], wheels_only=True)
     succeed([BARE_PYTHON, "-m", "venv", "--without-pip", folder])

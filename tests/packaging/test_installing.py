@@ -16,6 +16,8 @@ if sys.version_info >= (3, 8):
 else:
     import importlib_metadata as metadata
 
+pytestmark = pytest.mark.xdist_group("installed")
+
 NOT_ITS_OWN = {"..", "__pycache__"}
 
 
@@ -86,6 +88,7 @@ def test_the_wheel_holds_every_file_of_the_package_and_no_other(source, wheel):
     assert held == {str(path.relative_to(source)) for path in files if path.suffix != ".pyc"}
 
 
+@pytest.mark.stack
 def test_installing_changes_no_package_of_the_stack(installed):
     python, before = installed
     after = versions(python)
@@ -95,6 +98,7 @@ def test_installing_changes_no_package_of_the_stack(installed):
     succeed([python, "-I", "-m", "pip", "check"])
 
 
+@pytest.mark.stack
 def test_the_installed_command_measures_and_reports_outside_the_checkout(
     installed, models, tmp_path
 ):
@@ -105,6 +109,7 @@ def test_the_installed_command_measures_and_reports_outside_the_checkout(
     assert "<svg" in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.stack
 def test_the_installed_libraries_import_beside_the_stacks_numpy(installed):
     succeed([installed[0], "-I", "-c", "import jinja2, pandas, psutil, scipy.special, tqdm, yaml"])
 

@@ -90,13 +90,16 @@ def test_a_python_without_venv_gets_the_apt_command(tmp_path):
 
 
 @pytest.mark.once
+@pytest.mark.installs
 def test_a_jetson_is_measured_in_its_own_tensorflow_with_nothing_leaked(
     clone, bare, jetson, tmp_path
 ):
     (tmp_path / "witness.py").write_text(WITNESS)
     (tmp_path / "argparse.py").write_text("raise SystemExit('a file of the user was imported')")
     quickstart = [clone / "scripts" / "quickstart", "--root", jetson, "--fail-on", "never"]
-    variables = {"PYTHON": bare, "PATH": PATH_WITH_TENSORFLOW}
+    # The machine's run lock lies in TMPDIR.
+    variables = {"PYTHON": bare, "PATH": PATH_WITH_TENSORFLOW, "TMPDIR": str(tmp_path)}
+    variables["PIP_COMPILE"] = "0"
     succeed([*quickstart, "--runs", 1, "--import", "witness.py"], tmp_path, **variables)
 
     (saved,) = (tmp_path / "jetbench-report").glob("*.json")

@@ -26,6 +26,7 @@ def shapes(result):
     return [each["shape"] for each in result["inputs"]]
 
 
+@pytest.mark.stack
 def test_basic_pitch_is_measured_even_where_keras_3_refuses_it():
     record, result, metrics = measured("infer", basic_pitch(), *BRIEFLY)
     assert shapes(result) == [[1, 43844, 1]]
@@ -34,6 +35,7 @@ def test_basic_pitch_is_measured_even_where_keras_3_refuses_it():
     assert (result.get("loader") == "v1") == HAS_KERAS_3
 
 
+@pytest.mark.stack
 def test_the_emotion_model_of_keras_2_0_is_timed_inside_one_function():
     record, result, metrics = measured("infer", emotion_model(), *BRIEFLY, "--no-trace")
     assert shapes(result) == [[1, 64, 64, 1]]

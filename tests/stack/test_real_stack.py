@@ -11,6 +11,8 @@ from jetbench.stack import read_stack
 from jetbench.stack.versions import numbers
 from tests.stack.stand_ins import SELECTOR, Verdict
 
+pytestmark = pytest.mark.stack
+
 
 def quick_stack():
     return read_stack(sys.executable, open_root(None), quick=True)

@@ -9,6 +9,8 @@ import pytest
 from jetbench.telemetry import MIN_POWER_WINDOW_S, Monitor
 from tests.support.boards import make_board
 
+pytestmark = pytest.mark.xdist_group("energy")
+
 IDLE_MW, BUSY_MW, RIPPLE_MW = 5000, 14000, 4000
 CALL_S = 0.05  # Power swings once in each call.
 AVERAGING_S = 0.43

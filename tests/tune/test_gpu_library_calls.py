@@ -44,6 +44,7 @@ def test_each_call_to_polygraphy_fits_its_signature(private_extras, monkeypatch)
     assert trt.CreateConfig(fp16=True, memory_pool_limits={}).fp16
 
 
+@pytest.mark.stack
 def test_tf_trt_takes_our_parameters_and_a_model_with_no_engine_is_not_called_tensorrt(models):
     code = """
 import inspect, sys

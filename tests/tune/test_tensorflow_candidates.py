@@ -22,6 +22,7 @@ open(sys.argv[1], "wb").write(graph.SerializeToString())
 """
 
 
+@pytest.mark.stack
 def test_an_interrupted_tuning_resumes_and_rejects_a_corrupted_weight_tensor(models, tmp_path):
     arguments = (
         "tune",

@@ -10,6 +10,8 @@ import pytest
 
 from tests.support.cli import record_of, refusal, values
 
+pytestmark = [pytest.mark.stack, pytest.mark.xdist_group("tuned")]
+
 USE = """
 import sys, numpy as np
 sys.path.insert(0, sys.argv[1])

@@ -10,7 +10,7 @@ from tests.report.html.test_page import MARKUP
 from tests.support.boards import make_board
 from tests.support.cli import jetbench
 
-pytestmark = pytest.mark.once
+pytestmark = [pytest.mark.once, pytest.mark.xdist_group("browser")]
 
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 SMALLEST_CHART_TEXT = """Math.min(...[...document.querySelectorAll('svg text')].map(
