@@ -4,6 +4,7 @@ A cause starts with `# id (severity): title` and its explanation. `Fix:` follows
 `Wrong advice:` and `Leads to:`. Lines indented by four spaces are code to paste.
 """
 
+import math
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -61,6 +62,7 @@ def finding(
     cost_s: Optional[float] = None,
 ) -> Finding:
     """A finding of a known cause. Give `fix` where the facts allow a more exact one."""
+    assert math.isfinite(cost_s or 0), "a cost was worked out from what was not measured"
     cause = catalogue()[cause_id]
     severity = severity or cause.severity
     return Finding(cause.id, severity, cause.title, evidence, fix or cause.fix, cost_s)

@@ -27,7 +27,7 @@ class Store(Database):
 
     def decoded(self, text: str) -> Any:
         try:
-            return json.loads(text)
+            return json.loads(text.replace(',"cost_s":NaN', ""))  # As the first release wrote it.
         except ValueError as error:
             raise self.damaged("a stored value is not JSON") from error
 

@@ -39,6 +39,12 @@ def test_a_slow_load_is_blamed_on_protobuf_and_not_on_the_power_mode(models, tmp
     assert "load_protobuf_s" not in figures
 
 
+def test_slow_protobuf_that_only_the_load_imports_is_named_without_a_cost(tmp_path):
+    model = scripted_model(tmp_path, on_load="import google.protobuf.descriptor_pb2")
+    record, _ = record_of("load-time", model, "--runs", 1, env=SLOW_PROTOBUF)
+    assert "cost_s" not in findings_by_id(record)["protobuf-pure-python"]
+
+
 @pytest.mark.stack
 def test_predict_on_each_frame_is_timed_beside_code_that_replaces_it(models):
     record, _ = record_of("infer", models / "cnn.h5", "--runs", 1, "--duration", 0.5)

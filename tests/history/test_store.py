@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from jetbench.api import nightly
+from jetbench.causes import finding
 from jetbench.errors import InputError
 from jetbench.history.baselines import baseline_of
 from jetbench.history.store import open_store
@@ -118,6 +119,13 @@ def test_a_store_of_format_1_still_opens_and_takes_new_runs(tmp_path):
     assert history.steps["changes"][0] == [{"what": "power mode", "before": "MAXN", "after": "5W"}]
     (baseline,) = nightly.baseline(path).details["baselines"]
     assert (baseline["kind"], len(baseline["runs"])) == ("pinned", 2)
+
+
+def test_a_stored_cost_that_is_not_a_number_is_read_as_no_cost(tmp_path):
+    run, found = night(1), finding("protobuf-pure-python", 'quoted: ,"cost_s":NaN')
+    run.record["findings"] = [{**found.to_dict(), "cost_s": float("nan")}]
+    with open_store(str(filled(tmp_path / "store", [run]))) as store:
+        assert store.record(run.run).findings == [found]
 
 
 def test_finding_a_baseline_takes_no_more_work_in_a_larger_store(tmp_path):

@@ -14,7 +14,7 @@ _STILL_COLD_PCT = 10  # Read-ahead by another program may bring a few pages back
 def cost_of_slow_protobuf(record: Record) -> Outcome:
     """No part of the load was spent in pure-Python protobuf."""
     result = headline(record)
-    if result is None or result.value("protobuf_s") is None:
+    if result is None or not {"load_protobuf_s", "protobuf_s"} <= set(result.metrics):
         return None
     load_s, in_load_s = figure(result, "load_s"), figure(result, "load_protobuf_s")
     in_call_s = figure(result, "protobuf_s") - in_load_s
