@@ -51,6 +51,14 @@ def test_the_report_opens_with_the_ratio_and_names_what_differs(compared):
     assert "power mode MAXN 5W" in text and "variant signature tflite" in text
 
 
+def test_a_gain_in_one_model_does_not_hide_an_open_verdict_on_another(compared):
+    before = record_with(result_with("a"), result_with("b"))
+    after = record_with(result_with("a", latency_p50_ms=5), result_with("b", latency_p50_ms=10.5))
+    details = compared(before, after).details
+    verdicts = [match["verdict"] for match in details["comparison"]["matches"]]
+    assert (verdicts, details["verdict"]) == (["faster", "inconclusive"], "inconclusive")
+
+
 def test_without_trials_the_intervals_decide(compared):
     before, after = record_with(), record_with(result_with(latency_p50_ms=12.0))
     after.results[0].details.clear()
