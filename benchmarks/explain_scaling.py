@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import List, NamedTuple
 
-from benchmarks.support.pairs import Row, in_turns, ratio_text, ratio_verdict, verdict
+from benchmarks.support.pairs import Row, alternately, ratio_text, ratio_verdict, verdict
 from tests.support.cli import CHECKOUT, command_line
 
 MB = 1_000_000
@@ -39,7 +39,7 @@ def run() -> List[Row]:
         _write_log(small, 10 * MB, "\n")
         _write_log(large, 100 * MB, "\n")
         _write_log(one_line, 100 * MB, " ")
-        larger, smaller = in_turns(PAIRS, lambda: _explain(large), lambda: _explain(small))
+        larger, smaller = alternately(PAIRS, lambda: _explain(large), lambda: _explain(small))
         endless = _explain(one_line)
     seconds = [[each.seconds for each in side] for side in (larger, smaller)]
     return [

@@ -16,7 +16,7 @@ import psutil
 
 from benchmarks.support.commands import headline, jetbench_command, output_of, start
 from benchmarks.support.models import mobilenet
-from benchmarks.support.pairs import Row, in_turns, ratio_text, ratio_verdict, verdict
+from benchmarks.support.pairs import Row, alternately, ratio_text, ratio_verdict, verdict
 from benchmarks.support.stacks import python_of
 from tests.support.models import CACHE
 
@@ -39,7 +39,9 @@ Figures = Dict[str, float]
 
 def run() -> Iterator[Row]:
     model, loadgen = mobilenet(STACK)["saved_model"], _loadgen_folder()
-    ours, theirs = in_turns(PAIRS, lambda: _by_jetbench(model), lambda: _by_script(model, loadgen))
+    ours, theirs = alternately(
+        PAIRS, lambda: _by_jetbench(model), lambda: _by_script(model, loadgen)
+    )
     for metric, reference in _REFERENCES.items():
         what = f"{metric}, jetbench / {reference}, MobileNetV2 on {STACK}"
         if not all(metric in figures for figures in ours):

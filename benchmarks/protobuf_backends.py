@@ -5,7 +5,7 @@ from typing import Iterator, NamedTuple, Tuple
 
 from benchmarks.support.commands import PROTOBUF_VARIABLE, headline, record_of
 from benchmarks.support.models import mobilenet
-from benchmarks.support.pairs import Row, in_turns, ratio_text, verdict
+from benchmarks.support.pairs import Row, alternately, ratio_text, verdict
 from benchmarks.support.stacks import STACKS
 
 PAIRS = 2  # The target is the finding, not the ratio, and a slow load takes half a minute.
@@ -14,7 +14,7 @@ _CAUSE = "protobuf-pure-python"
 
 class Load(NamedTuple):
     seconds: float
-    is_blamed: bool
+    is_named: bool
 
 
 def run() -> Iterator[Row]:
@@ -24,12 +24,12 @@ def run() -> Iterator[Row]:
 
 
 def _compare(stack: str, model: Path) -> Tuple[str, str]:
-    slow, fast = in_turns(
+    slow, fast = alternately(
         PAIRS,
         lambda: _load(stack, model, **{PROTOBUF_VARIABLE: "python"}),
         lambda: _load(stack, model),
     )
-    is_right = all(each.is_blamed for each in slow) and not any(each.is_blamed for each in fast)
+    is_right = all(each.is_named for each in slow) and not any(each.is_named for each in fast)
     return (
         ratio_text([each.seconds for each in slow], [each.seconds for each in fast], "s"),
         verdict(is_right, f"{_CAUSE} for the slow one alone"),

@@ -9,7 +9,7 @@ from typing import List
 
 from benchmarks.support.commands import headline, record_of
 from benchmarks.support.models import mobilenet
-from benchmarks.support.pairs import Row, in_turns, ratio_text, ratio_verdict
+from benchmarks.support.pairs import Row, alternately, ratio_text, ratio_verdict
 from benchmarks.support.stacks import python_of
 from tests.fix.environments import Environment
 from tests.fix.machine import Machine
@@ -26,7 +26,7 @@ def run() -> List[Row]:
 
 
 def cure(stack: str, model: Path, pairs: int) -> Row:
-    """Two environments, of which one is mended, so that their loads can take turns."""
+    """Two environments, of which one is mended, so that their loads can alternate."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         slow, mended = (Environment(folder / name, python_of(stack)) for name in ("slow", "mended"))
@@ -44,7 +44,9 @@ def cure(stack: str, model: Path, pairs: int) -> Row:
             options = ("--runs", 1, "--python", python)
             return headline(record_of(stack, "load-time", model, *options))["load_s"]
 
-        after, before = in_turns(pairs, lambda: load_s(mended.python), lambda: load_s(slow.python))
+        after, before = alternately(
+            pairs, lambda: load_s(mended.python), lambda: load_s(slow.python)
+        )
     what = f"{stack}: load with protobuf {protobuf['version']} ({protobuf['backend']}) over pure"
     return what, ratio_text(after, before, "s"), ratio_verdict(after, before, MOST)
 

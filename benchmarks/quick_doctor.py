@@ -4,7 +4,7 @@ import time
 from typing import Iterator, List
 
 from benchmarks.support.commands import jetbench_command, output_of, start
-from benchmarks.support.pairs import Row, in_turns, ratio_text, ratio_verdict
+from benchmarks.support.pairs import Row, alternately, ratio_text, ratio_verdict
 from benchmarks.support.stacks import STACKS, python_of
 
 PAIRS = 5
@@ -20,7 +20,7 @@ def _compare(stack: str) -> Row:
     tensorflow = [python_of(stack), "-c", "import tensorflow"]
     for command in (doctor, tensorflow):
         _seconds(command)  # Writes the bytecode, and fills the page cache.
-    sides = in_turns(PAIRS, lambda: _seconds(doctor), lambda: _seconds(tensorflow))
+    sides = alternately(PAIRS, lambda: _seconds(doctor), lambda: _seconds(tensorflow))
     what = f"doctor --quick / import tensorflow, on {stack}"
     return what, ratio_text(*sides, "s"), ratio_verdict(*sides, MOST_RATIO)
 

@@ -8,7 +8,7 @@ import time
 from functools import partial
 from typing import Callable, List
 
-from benchmarks.support.pairs import Row, in_turns, ratio_text, ratio_verdict
+from benchmarks.support.pairs import Row, alternately, ratio_text, ratio_verdict
 from jetbench.history.runs import METRICS, new_run_id, stored_run_of
 from jetbench.history.store import Store
 from jetbench.history.trends import figures_frame, trends
@@ -32,9 +32,9 @@ def run(few: int = FEW, many: int = MANY) -> List[Row]:
             store = Store(os.path.join(folder, f"{count}.sqlite"), create=True)
             stores.append(held.enter_context(contextlib.closing(store)))
             store.add(stored_run_of(_night(dice)) for _ in range(count))
-            _judge_one_more(store, dice)  # Imports pandas and SciPy.
-        judging = in_turns(PAIRS, *(_timed(partial(_judge_one_more, s, dice)) for s in stores))
-        checking = in_turns(PAIRS, *(_timed(store.require_sound) for store in stores))
+            _judge_one_more(store, dice)  # Imports pandas.
+        judging = alternately(PAIRS, *(_timed(partial(_judge_one_more, s, dice)) for s in stores))
+        checking = alternately(PAIRS, *(_timed(store.require_sound) for store in stores))
     sizes = f"{many} / {few} stored runs"
     return [
         (f"one more run, {sizes}", ratio_text(*judging, "s"), ratio_verdict(*judging, MOST_RATIO)),

@@ -6,7 +6,7 @@ import tempfile
 from functools import partial
 from typing import Callable, Iterator, Tuple
 
-from benchmarks.support.pairs import Row, in_turns, ratio_text, ratio_verdict
+from benchmarks.support.pairs import Row, alternately, ratio_text, ratio_verdict
 from tests.support.boards import make_board
 from tests.support.cli import command_line
 from tests.support.jtop_board import VERSIONS, JtopBoard, Unavailable
@@ -62,7 +62,7 @@ def _compare(
         with tempfile.TemporaryDirectory() as folder:
             board = make_board(folder, "orin-nano")
             with JtopBoard(board, version) as live:
-                sides = in_turns(pairs, *(partial(measure, live, source) for source in sources))
+                sides = alternately(pairs, *(partial(measure, live, source) for source in sources))
     except Unavailable as reason:
         return f"not measured: {reason}", f"unresolved (at most {most})"
     return ratio_text(*sides, unit), ratio_verdict(*sides, most)

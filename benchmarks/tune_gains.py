@@ -1,4 +1,4 @@
-"""What `jetbench tune` gains, from its own final rounds: load.py beside the baseline, in turns."""
+"""What `jetbench tune` gains, from its own final rounds: load.py alternating with the baseline."""
 
 import tempfile
 import time
@@ -7,7 +7,7 @@ from typing import Any, Callable, Dict, Iterator, List, Sequence
 
 from benchmarks.support.commands import PROTOBUF_VARIABLE, headline, record_of
 from benchmarks.support.models import mobilenet, small_cnn
-from benchmarks.support.pairs import Row, in_turns, verdict
+from benchmarks.support.pairs import Row, alternately, verdict
 from jetbench.stats.ratio import paired_ratio
 from tests.support.models import CACHE
 
@@ -44,7 +44,7 @@ def _start_in_tensorflow(out: Path) -> Iterator[Row]:
         record = record_of("jp4", "load-time", path, "--runs", 1, **{PROTOBUF_VARIABLE: "python"})
         return _load_and_first_call(headline(record))
 
-    before, after = in_turns(SLOW_PROTOBUF_PAIRS, lambda: start(model), lambda: start(out))
+    before, after = alternately(SLOW_PROTOBUF_PAIRS, lambda: start(model), lambda: start(out))
     yield ("the same folder with pure-Python protobuf", *_gain(before, after, "s", 25))
 
 

@@ -1,4 +1,4 @@
-"""Two things measured in turns, and their ratio against a target."""
+"""Two things measured alternately, and their ratio against a target."""
 
 import statistics
 from typing import Callable, List, Sequence, Tuple, TypeVar
@@ -10,7 +10,7 @@ A = TypeVar("A")
 B = TypeVar("B")
 
 
-def in_turns(pairs: int, a: Callable[[], A], b: Callable[[], B]) -> Tuple[List[A], List[B]]:
+def alternately(pairs: int, a: Callable[[], A], b: Callable[[], B]) -> Tuple[List[A], List[B]]:
     """Each goes first in every other pair, so that neither gains from its place."""
     of_a, of_b = [], []
     for pair in range(pairs):

@@ -1,4 +1,4 @@
-"""Say whether B is slower than A: two models, measured in turns in fresh processes; one model
+"""Say whether B is slower than A: two models, measured alternately in fresh processes; one model
 under two interpreters or environments; or two saved records. The verdict `slower` exits with 1.
 Loading a model can run code in it: measure only models that you trust.
 

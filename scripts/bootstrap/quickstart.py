@@ -8,11 +8,11 @@ from typing import List, NamedTuple, Optional
 
 from jetbench import cli
 from jetbench.board import read_board
-from jetbench.board.root import open_root
+from jetbench.board.opening import open_root
 from jetbench.cli.model_options import add_model_options, add_timing_options
 from jetbench.cli.output import add_output_options
 from jetbench.errors import InputError
-from jetbench.models import recognise
+from jetbench.runtimes.catalogue import recognise
 from jetbench.stack import find_python
 from scripts.bootstrap.environment import VENVS, Recipe, prepare, requirements, version_of
 from scripts.bootstrap.stacks import tensorflow_for

@@ -75,4 +75,5 @@ def test_a_bare_clone_says_what_the_other_commands_need(tmp_path, words):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", str(tmp_path)], check=True)
     command = [str(tmp_path / "bin/python"), "-m", "jetbench", *words.split()]
     done = subprocess.run(command, cwd=str(CHECKOUT), stderr=subprocess.PIPE)
-    assert done.returncode == 2 and b"SciPy" in done.stderr and b"Traceback" not in done.stderr
+    library = b"pandas" if words in ("run", "history") else b"psutil"
+    assert done.returncode == 2 and library in done.stderr and b"Traceback" not in done.stderr

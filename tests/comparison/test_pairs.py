@@ -46,7 +46,7 @@ def test_a_quiet_board_needs_fewer_pairs_than_a_noisy_one():
     assert quiet["pairs"] < 5 and noisy["pairs"] > 20
 
 
-def test_the_sides_take_turns_at_going_first_and_a_fixed_count_is_kept():
+def test_the_sides_alternate_in_going_first_and_a_fixed_count_is_kept():
     board = machine(noise=0.001)
     assert board.compare(2.0, runs=5)[1] == "runs"
     assert board.order == "ABBAABBAAB"

@@ -53,7 +53,7 @@ class Buildah:
         self("copy", container, link, packages.replace(sys.prefix, APPLICATION) + "/")
         variables = {name: os.environ[name] for name in _PIP_SETTINGS if name in os.environ}
         variables["PATH"] = f"{APPLICATION}/bin:/usr/local/bin:/usr/sbin:/usr/bin"
-        variables["PIP_COMPILE"] = "0"  # Compiling all of pandas and SciPy takes most of a minute.
+        variables["PIP_COMPILE"] = "0"  # Compiling all of pandas is slow.
         settings = [f"--env={name}={value}" for name, value in variables.items()]
         self("config", "--user=nobody", *settings, container)  # As a production image would be.
         self("commit", "--rm", "--format=docker", container, NAME)

@@ -63,7 +63,7 @@ def test_the_images_python_gains_the_protobuf_wheel_and_nothing_else(built):
 
 def test_jetbench_has_its_own_numpy_and_not_the_one_that_crashes(built):
     buildah, container = built
-    code = "import numpy, pandas, pygal, scipy; print(numpy.__version__, numpy.__file__)"
+    code = "import jinja2, numpy, pandas; print(numpy.__version__, numpy.__file__)"
     version, path = buildah.run(container, "/opt/jetbench/bin/python", "-c", code).stdout.split()
     assert version != "1.19.5"
     assert path.startswith("/opt/jetbench/")

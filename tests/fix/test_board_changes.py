@@ -5,7 +5,7 @@ from tests.support.boards import CPUS
 
 APPLY = ("--apply", "--yes")
 STORE = "jetson_clocks --store"
-NOTICE = "from jetbench.fix import pending_notice; print(pending_notice())"
+NOTICE = "from jetbench.fix.journal import pending_notice; print(pending_notice())"
 
 
 def statuses(record):

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.fix.machine import Jetson
+from tests.fix.test_board_changes import NOTICE
 
 HOLDING = """
 import os, signal, subprocess, sys, time
@@ -35,7 +36,7 @@ def test_after_a_kill_the_undo_is_offered_and_spares_earlier_fixes(nano, bare):
     nano.fix("clocks-not-pinned", "--apply", "--yes", *bare)
     fixed = nano.state()
     hold(nano, then=ended_by("SIGKILL"))
-    notice = nano.python("import jetbench.fix; print(jetbench.fix.pending_notice())").stdout
+    notice = nano.python(NOTICE).stdout
     assert "power-mode" in notice and "fix --undo" in notice
     nano.fix("--undo")
     assert nano.state() == fixed

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from benchmarks.support.pairs import in_turns, ratio_verdict
+from benchmarks.support.pairs import alternately, ratio_verdict
 from tests.packaging.checkouts import run
 from tests.support.cli import CHECKOUT
 
@@ -58,6 +58,6 @@ def test_a_target_is_judged_by_the_whole_interval(values, verdict):
     assert ratio_verdict(values, [1] * 4, 1.05, 0.95) == f"{verdict} (0.95 to 1.05)"
 
 
-def test_the_two_sides_take_turns_at_going_first():
+def test_the_two_sides_alternate_in_going_first():
     clock = iter(range(6))
-    assert in_turns(3, clock.__next__, clock.__next__) == ([0, 3, 4], [1, 2, 5])
+    assert alternately(3, clock.__next__, clock.__next__) == ([0, 3, 4], [1, 2, 5])

@@ -93,7 +93,7 @@ def test_installing_changes_no_package_of_the_stack(installed):
     python, before = installed
     after = versions(python)
     assert {"tensorflow", "numpy", "protobuf"} <= set(before)
-    assert {"jetbench", "pandas", "pygal"} <= set(after) - set(before)
+    assert {"jetbench", "pandas"} <= set(after) - set(before)
     assert {name: after[name] for name in before} == before
     succeed([python, "-I", "-m", "pip", "check"])
 
@@ -111,7 +111,7 @@ def test_the_installed_command_measures_and_reports_outside_the_checkout(
 
 @pytest.mark.stack
 def test_the_installed_libraries_import_beside_the_stacks_numpy(installed):
-    succeed([installed[0], "-I", "-c", "import jinja2, pandas, psutil, scipy.special, tqdm, yaml"])
+    succeed([installed[0], "-I", "-c", "import jinja2, pandas, psutil, tqdm, yaml"])
 
 
 @pytest.mark.once

@@ -24,7 +24,7 @@ def verdict(cpu_ops_ms=0.1, device="gpu", causes=(), is_jetson=True, method=None
 
 
 @pytest.mark.parametrize(
-    "situation, kind",
+    "facts, kind",
     [
         ({"gpu_load_pct": 95}, "gpu"),
         ({"gpu_load_pct": 27, "duty_pct": 30}, "gpu"),
@@ -41,8 +41,8 @@ def verdict(cpu_ops_ms=0.1, device="gpu", causes=(), is_jetson=True, method=None
         ({}, "undecided"),
     ],
 )
-def test_the_verdict_follows_the_evidence(situation, kind):
-    assert verdict(**situation)["kind"] == kind
+def test_the_verdict_follows_the_evidence(facts, kind):
+    assert verdict(**facts)["kind"] == kind
 
 
 def test_a_fallback_names_its_costliest_op_and_a_missing_meter_is_not_read_as_idle():

@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from jetbench.tune import extras
+from jetbench.runtimes.installed import folder_of, install
+from jetbench.runtimes.tensorrt import POLYGRAPHY
 from tests.support.cli import CHECKOUT
 
 WORKER = CHECKOUT / "jetbench" / "worker"
@@ -25,9 +26,9 @@ def calls_in(*paths):
 def test_each_call_to_polygraphy_fits_its_signature(private_extras, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", private_extras["XDG_CACHE_HOME"])
     stack = {"python": {"version": ".".join(map(str, sys.version_info[:3]))}}
-    pins = extras.pins_for(stack)["polygraphy"]
-    extras.install(pins, stack)
-    monkeypatch.syspath_prepend(extras.folder_of(pins, stack))
+    pins = POLYGRAPHY.pins(stack)
+    install(pins, stack)
+    monkeypatch.syspath_prepend(folder_of(pins, stack))
     from polygraphy.backend import trt
 
     signatures = {

@@ -54,7 +54,7 @@ def searched(true_ms, seed=0, may_lose_precision=False, runs=6, noise=0.06):
     return search.decide().name, search, runner.order
 
 
-def test_clear_losers_are_dropped_and_finalists_take_turns_with_the_baseline():
+def test_clear_losers_are_dropped_and_finalists_alternate_with_the_baseline():
     winner, search, order = searched({"base": 10, "slow": 8, "good": 2})
     assert winner == "good"
     assert order == ["base", "good", "good", "base"] * 3

@@ -2,7 +2,7 @@
 
 from typing import Dict, List, Optional
 
-from jetbench.compat import Literal, TypedDict
+from jetbench.compat import Literal, NotRequired, TypedDict
 
 PackageName = Literal["tensorflow", "protobuf", "numpy", "h5py", "keras", "tf_keras", "pip"]
 LibraryName = Literal["cuda", "cudnn", "tensorrt"]
@@ -12,6 +12,7 @@ class Python(TypedDict):
     executable: str
     version: str
     machine: str
+    is_venv: NotRequired[bool]  # Some snapshots have it.
 
 
 class Package(TypedDict, total=False):

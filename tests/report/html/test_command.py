@@ -51,7 +51,7 @@ def test_the_page_never_replaces_its_record(saved):
 def test_without_its_libraries_it_says_what_to_do(saved, tmp_path):
     command = [sys.executable, "-S", "-m", "jetbench", "report", saved, "--html", tmp_path / "p"]
     done = subprocess.run(list(map(str, command)), cwd=str(CHECKOUT), stderr=subprocess.PIPE)
-    assert done.returncode == 2 and b"A page needs Jinja2 and pygal" in done.stderr
+    assert done.returncode == 2 and b"A page needs Jinja2" in done.stderr
 
 
 def test_the_function_takes_one_record_and_names_a_place_it_cannot_write(tmp_path):
