@@ -1,10 +1,13 @@
 import os
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from tests.support.models import saved_models
+from tests.support.startup import forked_workers
 
 # A rule that crashes fails the test, in this process and in the commands that it starts.
 os.environ["JETBENCH_STRICT_RULES"] = "1"
@@ -12,11 +15,29 @@ os.environ["JETBENCH_STRICT_RULES"] = "1"
 # A shell's background job ignores Ctrl-C, and so would every command that a test starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-STARTUP = Path(__file__).resolve().parent / "support" / "startup"
+STARTUP = Path(forked_workers.__file__).resolve().parent
+QUICK_IMPORTS = {
+    "PYTHONPATH": os.pathsep.join(filter(None, [str(STARTUP), os.environ.get("PYTHONPATH")])),
+    "OPENBLAS_NUM_THREADS": "1",  # Its threads spin while numpy is imported.
+}
 
 
 def pytest_addoption(parser):
     parser.addoption("--installs", action="store_true", help="also run the tests marked installs")
+    parser.addoption("--afresh", action="store_true", help="import TensorFlow in every worker")
+
+
+def pytest_sessionstart(session):
+    """One server for all the processes of pytest-xdist."""
+    if not (hasattr(session.config, "workerinput") or session.config.getoption("afresh")):
+        os.environ[forked_workers.SERVER] = f"jetbench-tests-{os.urandom(8).hex()}"
+        server = subprocess.Popen(
+            [sys.executable, forked_workers.__file__],
+            env={**os.environ, **QUICK_IMPORTS},
+            stdin=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        session.config.add_cleanup(lambda: (server.kill(), server.communicate()))
 
 
 def pytest_runtest_setup(item):
@@ -37,9 +58,15 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session", autouse=True)
 def quick_imports():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYTHONPATH", str(STARTUP), prepend=os.pathsep)
-        patch.setenv("OPENBLAS_NUM_THREADS", "1")  # Its threads spin while numpy is imported.
+        for name, value in QUICK_IMPORTS.items():
+            patch.setenv(name, value)
         yield
+
+
+@pytest.fixture
+def afresh(monkeypatch):
+    """Each worker of this test imports TensorFlow itself, as a user's does."""
+    monkeypatch.delenv(forked_workers.SERVER, raising=False)
 
 
 @pytest.fixture(scope="session")

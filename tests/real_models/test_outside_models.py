@@ -8,6 +8,7 @@ import pytest
 from tests.support.cli import findings_by_id, record_of
 from tests.support.outside_models import basic_pitch, emotion_model
 
+pytestmark = pytest.mark.usefixtures("afresh")
 HAS_KERAS_3 = any(Path(sys.prefix).glob("lib/python*/site-packages/keras-3.*-info"))
 BRIEFLY = ("--duration", 1, "--no-call-styles")
 

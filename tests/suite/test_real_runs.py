@@ -12,9 +12,9 @@ SLOW_PROTOBUF = {"PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION": "python"}
 # Real protobuf, with a gap between its backends that no other load on the machine can close.
 PARSING = """
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
-for _ in range(40):
+for _ in range(20):
     FileDescriptorSet.FromString(b"\\n\\x03\\n\\x01a" * 10_000)
-time.sleep(0.3)
+time.sleep(0.15)
 """
 
 

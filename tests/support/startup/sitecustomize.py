@@ -4,17 +4,23 @@ tests/conftest.py puts this folder on PYTHONPATH. Benchmarks never see it.
 """
 
 import gc
+import os
 import sys
 
+AT_START = dict(os.environ), list(sys.path)
 
-class ScipyHider:
-    """Keras 3 imports much of SciPy wherever it finds it, and needs none of it."""
 
+class BeforeTensorflow:
     @staticmethod
     def find_spec(name, *_):
-        if name == "tensorflow.python":
-            sys.modules.setdefault("scipy", None)
+        if name != "tensorflow.python":
+            return
+        sys.modules.setdefault("scipy", None)  # Keras 3 imports much of it, and needs none.
+        if sys.argv[0].endswith("/worker/start.py"):
+            import forked_workers
+
+            forked_workers.hand_over(*AT_START)
 
 
-sys.meta_path.insert(0, ScipyHider)
+sys.meta_path.insert(0, BeforeTensorflow)
 gc.set_threshold(200_000)  # An import makes many objects and hardly any garbage.
