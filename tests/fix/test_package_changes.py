@@ -90,7 +90,7 @@ def test_bytecode_is_compiled_and_undo_restores_even_a_stale_file(machine, tmp_p
     assert contents(environment.folder) == before and outside.exists()
 
 
-@pytest.mark.once
+@pytest.mark.stack
 @pytest.mark.skipif(sys.version_info[:2] != (3, 8), reason="the case of JetPack 5")
 def test_a_real_stack_with_a_pure_protobuf_is_mended_and_measured(machine, tmp_path, models):
     environment = Environment(tmp_path / "env").with_pure_protobuf_over_its_base("3.20.3")

@@ -38,7 +38,7 @@ def test_the_build_refuses_a_python_or_an_archive_that_it_does_not_know(tmp_path
 @pytest.mark.once
 def test_the_tests_for_a_real_board_pass_on_a_simulated_one(nano):
     before = nano.state()
-    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "tests/jetson"]
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "--afresh", "tests/jetson"]
     # The simulation has no GPU, and shares this machine's /dev, /proc and /usr.
     unsimulated = "not (doctor or gpu_nodes or gpu_driver or system_drive or swap or tegrastats)"
     done = nano.run([*command, "-k", unsimulated], JETBENCH_CHANGE_BOARD="1")

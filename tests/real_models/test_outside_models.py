@@ -8,7 +8,6 @@ import pytest
 from tests.support.cli import findings_by_id, record_of
 from tests.support.outside_models import basic_pitch, emotion_model
 
-pytestmark = pytest.mark.usefixtures("afresh")
 HAS_KERAS_3 = any(Path(sys.prefix).glob("lib/python*/site-packages/keras-3.*-info"))
 BRIEFLY = ("--duration", 1, "--no-call-styles")
 
@@ -28,7 +27,7 @@ def shapes(result):
 
 
 @pytest.mark.stack
-def test_basic_pitch_is_measured_even_where_keras_3_refuses_it():
+def test_basic_pitch_is_measured_even_where_keras_3_refuses_it(afresh):
     record, result, metrics = measured("infer", basic_pitch(), *BRIEFLY)
     assert shapes(result) == [[1, 43844, 1]]
     assert metrics["latency_p50_ms"] > 0
@@ -37,7 +36,7 @@ def test_basic_pitch_is_measured_even_where_keras_3_refuses_it():
 
 
 @pytest.mark.stack
-def test_the_emotion_model_of_keras_2_0_is_timed_inside_one_function():
+def test_the_emotion_model_of_keras_2_0_is_timed_inside_one_function(afresh):
     record, result, metrics = measured("infer", emotion_model(), *BRIEFLY, "--no-trace")
     assert shapes(result) == [[1, 64, 64, 1]]
     assert result["variant"] == "tf.function"

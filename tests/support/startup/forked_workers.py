@@ -31,8 +31,7 @@ def _address(environment, path):
 
 def hand_over(first_environment, first_path):
     """Returns only if the worker must import TensorFlow itself."""
-    # The doctor judges the import itself, and who loads protobuf first can matter.
-    if sys.argv[1] == "probe_runtime" or "google.protobuf" in sys.modules:
+    if "google.protobuf" in sys.modules:  # Who loads it first can matter.
         return
     connection = socket.socket(type=socket.SOCK_SEQPACKET, family=socket.AF_UNIX)
     if connection.connect_ex(_address(first_environment, first_path)):
