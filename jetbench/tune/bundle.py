@@ -36,7 +36,7 @@ def lay_out(folder: Path, candidate: Candidate, job: Job, converter: Converter) 
     imports = job.bench.settings.imports if runtime.runs_on is None and keeps_layers else ()
     source = Path(form["path"])
     model_name = "model" if source.is_dir() else form.get("name", source.name)
-    _link_model(source, folder / model_name)
+    link_model(source, folder / model_name, job.model)
     shutil.copyfile(_WORKER / "tuned_load.py", folder / "load.py")
     _copy_runtime([candidate.loader, *_USED_BY_LOAD], folder / "runtime")
     for name in imports:
@@ -69,13 +69,15 @@ def _own_name(module_file: str) -> str:
     return f"user_{name}" if name == "load.py" or name.startswith("model.") else name
 
 
-def _link_model(source: Path, link: Path) -> None:
-    """File by file, since the user's folder may hold more than the model."""
+def link_model(source: Path, link: Path, original: ModelFile) -> None:
+    """All of a converted folder. The user's own may hold more than the model."""
     if not source.is_dir():
         link.symlink_to(source)
         return
-    for file in ModelFile(str(source), "saved_model").files():
-        target = link / Path(file).relative_to(source)
+    files = filter(Path.is_file, source.rglob("*"))
+    parts = map(Path, original._replace(path=str(source)).files())
+    for file in parts if source.samefile(original.path) else files:
+        target = link / file.relative_to(source)
         target.parent.mkdir(parents=True, exist_ok=True)
         target.symlink_to(file)
 
