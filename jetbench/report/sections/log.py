@@ -16,10 +16,8 @@ def log_blocks(record: Record) -> List[Block]:
     if not log:
         return []
     blocks = _placement(log["placement"]) + _tegrastats(log)
-    if Holds.LOG_FILE not in contents_of(
-        record
-    ):  # A watched program may pause, or print nothing of note.
-        return blocks
+    if Holds.LOG_FILE not in contents_of(record):
+        return blocks  # A watched program may pause, or print nothing of note.
     return blocks + _stalls(log["stalls"]) + _verdict(record, log)
 
 
