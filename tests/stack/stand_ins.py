@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from jetbench.board import read_board
 from jetbench.board.opening import open_root
+from jetbench.record import Record
 from jetbench.rules.engine import all_rules, judge
 from jetbench.stack import read_stack
 from tests.support.records import record_from
+from tests.support.schema import well_typed
 
 CUDA_CONFIG = "include/external/local_config_cuda/cuda/cuda/cuda_config.h"
 LIBRARIES = "/usr/lib/aarch64-linux-gnu"
@@ -115,7 +117,8 @@ class Site:
         self.package("pip", "21.3.1")
 
     def read(self, root=None, quick=True, **options):
-        return read_stack(self.python, root or open_root(None), quick, **options)
+        stack = read_stack(self.python, root or open_root(None), quick, **options)
+        return well_typed(Record("doctor", stack=stack).to_dict())["stack"]
 
 
 def install_libraries(board, jetpack):

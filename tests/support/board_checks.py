@@ -4,6 +4,7 @@ from jetbench.board import read_board
 from jetbench.board.root import Disk, FolderRoot
 from jetbench.rules.engine import all_rules, judge
 from tests.support.records import record_from
+from tests.support.schema import well_typed
 
 
 class AsIfLive(FolderRoot):
@@ -33,6 +34,7 @@ class Checked:
     def __init__(self, root, command="doctor"):
         ids = [rule.id for rule in all_rules() if ".board." in rule.check.__module__]
         self.facts = read_board(root)
+        well_typed(record_from("doctor", board=self.facts).to_dict())
         record = judge(record_from(command, board=self.facts), only=ids)
         self.found = {finding.id: finding for finding in record.findings}
         self.alarms = {f.id for f in record.findings if f.severity in ("error", "warning")}
