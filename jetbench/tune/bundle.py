@@ -74,9 +74,11 @@ def link_model(source: Path, link: Path, original: ModelFile) -> None:
     if not source.is_dir():
         link.symlink_to(source)
         return
-    files = filter(Path.is_file, source.rglob("*"))
-    parts = map(Path, original._replace(path=str(source)).files())
-    for file in parts if source.samefile(original.path) else files:
+    if source.samefile(original.path):
+        files = [Path(name) for name in original._replace(path=str(source)).files()]
+    else:
+        files = [path for path in source.rglob("*") if path.is_file()]
+    for file in files:
         target = link / file.relative_to(source)
         target.parent.mkdir(parents=True, exist_ok=True)
         target.symlink_to(file)
