@@ -9,7 +9,8 @@ from jetbench.version import __version__
 
 _NAMES_BY_MODULE = {
     "api.diagnosis": "doctor explain snapshot",
-    "api.measuring": "load_time infer inspect watch",
+    "api.measuring": "load_time infer inspect",
+    "api.watching": "watch",
     "api.tuning": "tune_model",
     "api.fixing": "fix_machine undo_fix tune_power_modes",
     "api.comparing": "compare",

@@ -1,25 +1,19 @@
-"""The functions that run one model, or one program."""
+"""The functions that run one model."""
 
 import os
 import tempfile
-from typing import Any, Collection, Optional, Sequence
+from typing import Any
 
-from jetbench.api.arguments import measurable_root, path_text, require_findings
 from jetbench.api.bench import bench_of
-from jetbench.board import read_board
 from jetbench.errors import InputError
 from jetbench.measure.bench import Bench
 from jetbench.measure.measurement import mark_failed
 from jetbench.measure.requests import model_request
 from jetbench.measure.timing import Timing
-from jetbench.measure.watching import python_of, watch_program
 from jetbench.record import Record, Result
 from jetbench.record.files import Path
 from jetbench.rules.bottleneck import add_bottleneck
-from jetbench.rules.engine import judge
 from jetbench.runtimes.catalogue import FORMATS, recognise
-from jetbench.stack import find_python, read_stack
-from jetbench.telemetry import Monitor
 
 
 def load_time(model: Path, **options: Any) -> Record:
@@ -51,31 +45,6 @@ def inspect(model: Path, **options: Any) -> Record:
         graph = record.details["graph"] = trial.reports["graph"]
         record.details["model"].setdefault("parameters", graph["variable_values"] or None)
     return bench.judge(record)
-
-
-def watch(
-    command: Sequence[str],
-    *,
-    python: Optional[Path] = None,
-    root: Optional[Path] = None,
-    telemetry: str = "auto",
-    silence: Collection[str] = (),
-    stdout_fd: int = 1,
-) -> Record:
-    """Run a program unchanged, sampling the board and reading its log. For the main thread."""
-    require_findings(silence)
-    if not command:
-        raise InputError("Give the command to watch, as in: jetbench watch -- python3 app.py")
-    board_root = measurable_root(root)
-    record = Record("watch", board=read_board(board_root))
-    interpreter = find_python(path_text(python)) if python else python_of(command)
-    if interpreter:
-        record.stack = read_stack(interpreter, board_root, quick=True)
-    else:
-        reason = "the command is not Python; name its interpreter with --python"
-        record.stack = {"unknown": dict.fromkeys(("environment", "protobuf", "tensorflow"), reason)}
-    watch_program(record, command, Monitor(board_root, telemetry, interpreter), stdout_fd)
-    return add_bottleneck(judge(record, silence=silence))
 
 
 def _measured(command: str, path: Path, bench: Bench) -> Record:

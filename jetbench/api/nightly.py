@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from typing import Any, Collection, Iterator, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Collection, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
 from jetbench.api.arguments import path_text, require_findings
 from jetbench.api.bench import bench_of
@@ -52,6 +52,8 @@ def prepare_outputs(suite: Suite, reports: Files, **arguments: Any) -> None:
     """Refuses a bad destination before the night is spent on measuring."""
     of_the_suite = {
         "other": [each.path for each in suite.models],
+        "use": [folder for each in suite.models for folder in each.use],
+        "words": [w for each in suite.models for w in _with_places(each.command, suite.folder)],
         "input": [each.settings.input for each in suite.models],
         "imports": [name for each in suite.models for name in each.settings.imports],
         "python": arguments.get("python") or suite.python,
@@ -60,6 +62,10 @@ def prepare_outputs(suite: Suite, reports: Files, **arguments: Any) -> None:
     }
     require_no_overwriting(**{**arguments, **of_the_suite})
     prepare_reports(reports)
+
+
+def _with_places(command: Sequence[str], folder: str) -> List[str]:
+    return [*command[:1], *(os.path.join(folder, word) for word in command)]
 
 
 def plan_run(

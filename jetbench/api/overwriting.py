@@ -157,7 +157,7 @@ def _board(path: str) -> List[str]:
 
 # By the name of an argument: what to call it, and the places that it stands for.
 INPUTS: Dict[str, Tuple[str, Callable[[str], List[str]]]] = {
-    **dict.fromkeys(("model", "other", "only_model", "measure"), ("the input", _model)),
+    **dict.fromkeys(("model", "other", "only_model", "measure", "use"), ("the input", _model)),
     **dict.fromkeys(("python", "python_a", "python_b"), ("the interpreter", _program)),
     **dict.fromkeys(("files", "wheel", "comparison"), ("the input", _file)),
     "config": ("the config", _file),
@@ -175,6 +175,8 @@ OUTPUTS = {
     "reports": "the report",
     "file": "the output",
     "save": "--save",
+    "save_inputs": "--save-inputs",
+    "stacks": "--stacks",
     "markdown": "--markdown",
     "html": "--html",
 }

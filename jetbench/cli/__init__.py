@@ -21,7 +21,7 @@ COMMANDS = {
     "load-time": "time start-up: import, load and first call",
     "infer": "time inference, and name what holds it back",
     "inspect": "list a model's signatures, and predict what leaves the GPU",
-    "watch": "sample the board and read the log while your own program runs",
+    "watch": "say where each frame of your own program goes, and speed it up",
     "explain": "name the causes in a log, or describe a cause",
     "tune": "find the fastest form of a model that gives the same answers",
     "fix": "apply the doctor's cures, or undo them",

@@ -17,7 +17,7 @@ from jetbench.measure.bench import Bench
 from jetbench.measure.measurement import Measurement
 from jetbench.measure.settings import Settings
 from jetbench.models import ModelFile
-from jetbench.record import Metric, Record, Result
+from jetbench.record import Metric, Record, Result, Use, kind_of
 from jetbench.stats.ratio import paired_ratio
 
 
@@ -34,6 +34,8 @@ class Side(NamedTuple):
 
 def compare_live(a: Side, b: Side, question: Question, bench: Bench) -> Record:
     metric = question.metric or METRICS[0]
+    if Use.FRAMES in kind_of(metric).uses:
+        raise InputError(f"Only a program has {metric}. Give two records from `watch --save`.")
     question = question._replace(metric=metric)
     settings = bench.settings._replace(call_styles=False, timed_calls=not is_startup_time(metric))
     if len(settings.batches) > 1:

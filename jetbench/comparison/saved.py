@@ -3,6 +3,7 @@
 import re
 from typing import Dict, List, NamedTuple, Tuple, cast
 
+from jetbench.comparison.profiles import ASSUMED_SPREAD_PCT, frame_ratio
 from jetbench.comparison.question import (
     METRICS,
     Question,
@@ -12,11 +13,12 @@ from jetbench.comparison.question import (
     match_of,
 )
 from jetbench.errors import InputError
-from jetbench.record import OTHER_CALL_STYLES, Metric, Record, Result
+from jetbench.record import OTHER_CALL_STYLES, Holds, Metric, Record, Result, contents_of
 from jetbench.record.types.result import ResultDetails
 from jetbench.stats.ratio import unpaired_ratio
 
-_DEFAULT_METRICS = ("latency_p50_ms", "load_s")
+_DEFAULT_METRICS = ("latency_p50_ms", "frame_ms", "load_s")
+_OF_WHOLE_FRAMES = ("frame_ms", "frames_per_s", "frame_p50_ms")
 _KEPT_DETAILS = ("runs", "trials", "events", "inputs", "model_sha256")
 _ERROR = 0.05
 _LISTED = 5
@@ -32,6 +34,10 @@ class Saved(NamedTuple):
     def having(self, metric: str) -> List[Result]:
         return [r for r in self.results() if r.status == "ok" and (r.value(metric) or 0) > 0]
 
+    @property
+    def is_one_profile(self) -> bool:
+        return Holds.PROFILE | Holds.PROGRAM in contents_of(self.record)
+
     def way(self, result: Result, option: str) -> str:
         """A suite keeps each model's settings with its results, as text."""
         settings = result.details.get("settings") or self.record.details.get("method") or {}
@@ -44,7 +50,8 @@ class Saved(NamedTuple):
 def compare_saved(a: Saved, b: Saved, question: Question) -> Record:
     """Raises InputError, with the reason, where the two did not measure the same work."""
     shared = (name for name in _DEFAULT_METRICS if a.having(name) and b.having(name))
-    metric = question.metric or next(shared, _DEFAULT_METRICS[-1])
+    has_frames = a.having("frame_ms") or b.having("frame_ms")
+    metric = question.metric or next(shared, "frame_ms" if has_frames else "load_s")
     question = question._replace(metric=metric)
     for side in (a, b):
         _require_metric(side, metric)
@@ -52,7 +59,12 @@ def compare_saved(a: Saved, b: Saved, question: Question) -> Record:
     for before, after in pairs:
         _require_same_work(a, before, b, after, metric)
     error = _ERROR / len(pairs)  # Shared out, since any one of them can give the verdict.
-    matches = [match_of(old, new, question, _ratios(old, new, 1 - error)) for old, new in pairs]
+    ratios = [_ratios(old, new, 1 - error) for old, new in pairs]
+    profiles = [s.record.details["profile"] for s in (a, b) if s.is_one_profile]
+    if len(profiles) == 2:
+        for name in set(_OF_WHOLE_FRAMES) & set(ratios[0]):
+            ratios[0][name] = frame_ratio(profiles[0], profiles[1], ratios[0][name].value)
+    matches = [match_of(old, new, question, each) for (old, new), each in zip(pairs, ratios)]
     matched = {id(result) for pair in pairs for result in pair}
     left_out = [
         f"{_name(result)} of {side.path}"
@@ -63,6 +75,8 @@ def compare_saved(a: Saved, b: Saved, question: Question) -> Record:
     failed = [result for result in b.results() if result.status == "failed"]
     old, new = _side(a, [pair[0] for pair in pairs]), _side(b, [pair[1] for pair in pairs] + failed)
     comparison = question.answered(a.path, b.path, matches, interleaved=False)
+    if len(profiles) == 2:
+        comparison["assumed_spread_pct"] = ASSUMED_SPREAD_PCT
     return comparison_record(old, new, {**comparison, "left_out": left_out})
 
 
@@ -82,7 +96,7 @@ def _require_metric(side: Saved, metric: str) -> None:
         )
     raise InputError(
         f"{side.path} is a record of {side.record.command}, with no timings to compare. "
-        "Save one with load-time, infer or run."
+        "Save one with load-time, infer, watch or run."
     )
 
 

@@ -8,9 +8,10 @@ import signal
 import subprocess
 import termios
 import tty
-from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Sequence
+from typing import Any, Callable, Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence
 
 from jetbench.errors import InputError
+from jetbench.launch.stopping import STATUSES_OF_A_STOP, shell_status, wait_for
 
 _FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 _FORWARDED = (*_FROM_THE_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
@@ -22,10 +23,20 @@ _LAST_READS = 32  # A child left running in the background must not keep us for 
 class Ending(NamedTuple):
     status: int  # As a shell would give it.
     write_error: Optional[str]  # Why some output could not be passed on, unless nobody read it.
+    was_stopped: bool
+
+    @property
+    def own_status(self) -> int:
+        """0 where it only shows that we stopped the program."""
+        return 0 if self.was_stopped and self.status in STATUSES_OF_A_STOP else self.status
 
 
 def run_through(
-    command: Sequence[str], stdout_fd: int, overhear: Callable[[bytes], None]
+    command: Sequence[str],
+    stdout_fd: int,
+    overhear: Callable[[bytes], None],
+    environment: Mapping[str, str],
+    should_stop: Callable[[], bool],
 ) -> Ending:
     """`overhear` gets whole lines."""
     # One stream keeps the order of the two, where they end up in the same place.
@@ -33,7 +44,11 @@ def run_through(
     copiers = [_Copier(fd, overhear) for fd in ([2] if same else [stdout_fd, 2])]
     try:
         program = subprocess.Popen(
-            command, stdout=copiers[0].their_fd, stderr=copiers[-1].their_fd, close_fds=False
+            command,
+            stdout=copiers[0].their_fd,
+            stderr=copiers[-1].their_fd,
+            env=environment,
+            close_fds=False,
         )
     except OSError as error:
         raise InputError(f"Cannot run {command[0]}: {error.strerror}.") from error
@@ -42,14 +57,14 @@ def run_through(
             os.close(copier.their_fd)
     listening = {copier.our_fd: copier for copier in copiers}
     with _forwarding_signals(program, copiers):
-        while program.poll() is None:
-            _pump(listening, _POLL_S)
+        was_stopped = wait_for(program, should_stop, lambda: _pump(listening, _POLL_S))
         for _ in range(_LAST_READS):
             _pump(listening, 0)
     for copier in listening.values():
         copier.close()
-    status = program.returncode if program.returncode >= 0 else 128 - program.returncode
-    return Ending(status, copiers[0].write_error or copiers[-1].write_error)
+    return Ending(
+        shell_status(program), copiers[0].write_error or copiers[-1].write_error, was_stopped
+    )
 
 
 class _Copier:

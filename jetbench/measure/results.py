@@ -16,7 +16,10 @@ def results_of(outcome: Result, readings: Sequence[Reading]) -> List[Result]:
     def result(variant: str, trials: Sequence[Figures], reason: Optional[str]) -> Result:
         made = Result(outcome.model, variant, device=device, batch=batch or outcome.batch)
         made.status, made.reason = "skipped" if reason else "ok", reason
-        made.metrics, made.details = _metrics(trials), {"runs": len(trials), "trials": list(trials)}
+        made.metrics, made.details = (
+            metrics_of(trials),
+            {"runs": len(trials), "trials": list(trials)},
+        )
         return made
 
     never_ran = None if readings else "It was interrupted before its first trial ended."
@@ -37,7 +40,7 @@ def results_of(outcome: Result, readings: Sequence[Reading]) -> List[Result]:
     return [headline, *styles, *broken]
 
 
-def _metrics(trials: Sequence[Figures]) -> Dict[str, Metric]:
+def metrics_of(trials: Sequence[Figures]) -> Dict[str, Metric]:
     """A figure that some process lacks is left out, since the rest would be a biased sample."""
     metrics = {}
     for name in trials[0] if trials else ():

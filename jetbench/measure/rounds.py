@@ -1,10 +1,19 @@
 """The one loop of trials."""
 
 import math
-from typing import Callable, NamedTuple, Optional, Sequence
+from typing import TYPE_CHECKING, Callable, NamedTuple, Optional, Sequence, TypeVar
 
 from jetbench.measure.clock import Clock
-from jetbench.measure.measurement import Measurement
+
+if TYPE_CHECKING:
+    from typing_extensions import Protocol
+
+    class _Measured(Protocol):
+        @property
+        def is_going(self) -> bool: ...
+
+
+Measured = TypeVar("Measured", bound="_Measured")
 
 
 class Rounds(NamedTuple):
@@ -17,10 +26,10 @@ class Rounds(NamedTuple):
 
 
 def run_rounds(
-    measurements: Sequence[Measurement],
+    measurements: Sequence[Measured],
     rounds: Rounds,
     clock: Clock,
-    run_trial: Callable[[Measurement, str], Optional[str]],
+    run_trial: Callable[[Measured, str], Optional[str]],
 ) -> str:
     """A round has one trial of each that has not failed, so a drifting board treats all alike.
 

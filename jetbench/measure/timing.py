@@ -23,6 +23,10 @@ class Timing:
         self.measurements = [Measurement(bench, model, settings, size) for size in settings.batches]
         self._bench, self._settings, self._label = bench, settings, label and f"{label}, "
 
+    @property
+    def is_untouched(self) -> bool:
+        return all(each.is_going and not each.readings for each in self.measurements)
+
     def run(self, provisional: Optional[Record] = None) -> None:
         """`provisional` gets the first trial's results, and goes to the observer."""
         settings, bench, first = self._settings, self._bench, self.measurements[0]

@@ -13,6 +13,7 @@ class Holds(enum.Flag):
     CALLS = enum.auto()  # Its timed calls; or a failed trial, which may have been meant for them.
     TELEMETRY = enum.auto()
     PROGRAM = enum.auto()  # A watched program, with its log.
+    PROFILE = enum.auto()  # The frames of a program.
     LOG_FILE = enum.auto()  # A log, and nothing of the program that wrote it.
     TUNING = enum.auto()
     POWER_MODES = enum.auto()
@@ -37,6 +38,7 @@ def contents_of(record: Record) -> Holds:
         Holds.CALLS: "method" in details and has_calls,
         Holds.TELEMETRY: "telemetry" in details,
         Holds.PROGRAM: "exit_status" in details,
+        Holds.PROFILE: "profile" in details,
         Holds.LOG_FILE: "log" in details and "exit_status" not in details,
         Holds.TUNING: "tuning" in details,
         Holds.POWER_MODES: "power_modes" in details,

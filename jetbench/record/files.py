@@ -5,7 +5,7 @@ import json
 import os
 import re
 import sys
-from typing import Any, NamedTuple, Optional, Union
+from typing import Any, BinaryIO, Iterator, NamedTuple, Optional, Union
 
 from jetbench.compat import Json
 from jetbench.errors import InputError
@@ -86,18 +86,23 @@ def write_json(path: Path, value: object) -> None:
 
 
 def write_whole(path: Path, text: str) -> None:
+    with whole_file(path) as file:
+        file.write(text.encode(errors="backslashreplace"))
+
+
+@contextlib.contextmanager
+def whole_file(path: Path) -> Iterator[BinaryIO]:
     """A full disk or a kill leaves the file that was there before. Raises OSError."""
-    content = text.encode(errors="backslashreplace")
     fd = descriptor_named(path)
     if fd is not None or (os.path.exists(path) and not os.path.isfile(path)):
         with open(path, "wb") if fd is None else open(os.dup(fd), "wb") as device:
-            device.write(content)
+            yield device
         return
     target = os.path.realpath(path)
     draft = os.path.join(os.path.dirname(target), DRAFT_PREFIX + os.urandom(6).hex())
     try:
         with open(draft, "xb") as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         os.replace(draft, target)

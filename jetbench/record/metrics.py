@@ -3,6 +3,7 @@
 import enum
 from typing import List, NamedTuple
 
+from jetbench.record.types.profile import STAGES
 from jetbench.record.units import Unit, unit_of
 
 
@@ -19,6 +20,7 @@ class Use(enum.Flag):
     BUDGET = enum.auto()  # A suite can give it a limit.
     KEY = enum.auto()  # Charted where there is room for a few only.
     CANDIDATES = enum.auto()  # In tune's table.
+    FRAMES = enum.auto()  # A figure of a program's frames.
 
 
 class Kind(NamedTuple):
@@ -54,7 +56,7 @@ class Kind(NamedTuple):
         return f"- {self.label}" if self.part_of else self.label
 
 
-_STARTUP, _CALLS = Use.STARTUP, Use.CALLS
+_STARTUP, _CALLS, _FRAMES = Use.STARTUP, Use.CALLS, Use.FRAMES
 _LIMITED = Use.COMPARED | Use.BUDGET
 _GUARDED = _LIMITED | Use.STORED
 _CHIEF = _GUARDED | Use.KEY | Use.CANDIDATES
@@ -109,6 +111,14 @@ _TABLE = (
         signed=True,
         is_peak=True,
     ),
+    Kind("frames_per_s", "frame rate", _FRAMES | _LIMITED, more_is_better=True),
+    Kind("frame_ms", "mean frame", _FRAMES | _GUARDED | Use.KEY, "Frame time"),
+    Kind("frame_p50_ms", "p50", _FRAMES | _LIMITED, "Median frame time"),
+    Kind("frame_p90_ms", "p90", _FRAMES | _GUARDED, "p90 frame time"),
+    Kind("frame_p99_ms", "p99", _FRAMES | _GUARDED, "p99 frame time"),
+    Kind("work_ms", "without waiting", _FRAMES | _GUARDED, "Frame time without waiting"),
+    *(Kind(f"{stage}_ms", stage, _FRAMES | _LIMITED, part_of="frame_ms") for stage in STAGES),
+    Kind("rss_mib", "the program's memory", Use.NONE),
     Kind("wall_s", "run time", Use.NONE),
     Kind("speedup", "speed-up", Use.NONE, more_is_better=True),
 )

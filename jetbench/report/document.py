@@ -11,7 +11,9 @@ from jetbench.report.sections.fix import fix_blocks
 from jetbench.report.sections.history import history_blocks
 from jetbench.report.sections.log import log_blocks
 from jetbench.report.sections.model import model_blocks
+from jetbench.report.sections.next_steps import next_step_blocks
 from jetbench.report.sections.power_modes import power_modes_blocks
+from jetbench.report.sections.profile import frame_blocks, lines_blocks, model_calls_blocks
 from jetbench.report.sections.results import (
     calls_blocks,
     startup_blocks,
@@ -29,6 +31,9 @@ _SECTIONS: Sequence[Callable[[Record], List[Block]]] = (
     fix_blocks,
     comparison_blocks,
     history_blocks,
+    frame_blocks,
+    lines_blocks,
+    model_calls_blocks,
     lambda record: list(record.findings),
     failure_output_blocks,
     model_blocks,
@@ -41,6 +46,7 @@ _SECTIONS: Sequence[Callable[[Record], List[Block]]] = (
     machine_blocks,
     passed_blocks,
     unchecked_blocks,
+    next_step_blocks,
 )
 
 

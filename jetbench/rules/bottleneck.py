@@ -4,13 +4,17 @@ import statistics
 from typing import Callable, Optional, Sequence
 
 from jetbench.record import Record, Result, figure
+from jetbench.record.frames import share, stage_ms
 from jetbench.record.types.details import Bottleneck
+from jetbench.record.types.profile import STAGES
 from jetbench.rules.model.calls import predict_beside
 
 _BUSY_GPU_PCT = 80
 _IDLE_GPU_PCT = 50
 _FALLBACK_SHARE = 0.3  # Of a call's time, spent in ops on the CPU.
 _BUSY_CORE = 0.8
+_MODELS_SHARE = 0.5  # Of a frame.
+_WASTED_CALLS = ("model-loaded-in-loop", "retracing", "predict-in-loop")
 _MEMORY = ("oom-kill", "gpu-oom", "swap-thrash")
 _THROTTLING = ("thermal-throttling", "over-current")
 _GPU_LOST = (
@@ -30,12 +34,14 @@ def _bottleneck(record: Record) -> Bottleneck:
     explanations: Sequence[Callable[[Record, Result], Optional[Bottleneck]]] = (
         _memory,
         _throttling,
+        _around_the_model,
         _lost_gpu,
         _busy_gpu,
         _ops_on_the_cpu,
         _keras_overhead,
         _launch_overhead,
         _no_gpu,
+        _in_the_model,
     )
     found = (explain(record, result) for explain in explanations)
     return next(filter(None, found), None) or Bottleneck(
@@ -58,8 +64,33 @@ def _throttling(record: Record, result: Result) -> Optional[Bottleneck]:
     return _from_findings(record, "throttling", _THROTTLING)
 
 
+def _around_the_model(record: Record, result: Result) -> Optional[Bottleneck]:
+    """Whatever the model runs on, it is not the limit while it is the lesser part of a frame."""
+    profile = record.details.get("profile")
+    if not profile:
+        return None
+    if profile["keeps_up"]:
+        return Bottleneck(kind="source", evidence="It has time to spare before each next frame.")
+    wasted = _from_findings(record, "python-overhead", _WASTED_CALLS)
+    if share(profile, stage_ms(profile, "model")) >= _MODELS_SHARE:
+        return wasted
+    stage = max((name for name in STAGES if name != "model"), key=lambda n: stage_ms(profile, n))
+    if wasted and stage_ms(profile, "model") > stage_ms(profile, stage):
+        return wasted
+    evidence = f"Its costliest stage is {stage}, at {share(profile, stage_ms(profile, stage)):.0%}."
+    return Bottleneck(kind="program", evidence=evidence)
+
+
+def _in_the_model(record: Record, result: Result) -> Optional[Bottleneck]:
+    if "profile" not in record.details:
+        return None
+    return Bottleneck(kind="model", evidence=_what_is_known(result))
+
+
 def _gpu_load_pct(result: Result) -> float:
     """While there was work: between frames for a camera, or the later half of a whole program."""
+    if "frames" in result.details.get("phases", {}):
+        return result.details["phases"]["frames"].get("gpu_load_pct", float("nan"))
     if result.variant == "program":
         loads = [at["gpu_load_pct"] for at in result.details["timeline"] if "gpu_load_pct" in at]
         return statistics.mean(loads[len(loads) // 2 :]) if loads else float("nan")
@@ -69,6 +100,7 @@ def _gpu_load_pct(result: Result) -> float:
 
 def _load_in_words(result: Result) -> str:
     when = "in the later half of the run" if result.variant == "program" else "during the calls"
+    when = "during the frames" if "frame_ms" in result.metrics else when
     return f"GPU load was {_gpu_load_pct(result):.0f}% {when}"
 
 

@@ -31,7 +31,7 @@ class Suite(NamedTuple):
     telemetry: str = "auto"
     runs: Optional[int] = None
     threshold: float = 0.05
-    gate: Sequence[str] = ("load_s", "ready_s", "latency_p50_ms")
+    gate: Sequence[str] = ("load_s", "ready_s", "latency_p50_ms", "frame_ms")
     board: BoardState = BoardState()
     busy_above: float = 0.35  # More than one core of a Nano's four.
     fail_after_skips: int = 3

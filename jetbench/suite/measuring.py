@@ -3,14 +3,18 @@
 import contextlib
 import os
 import time
-from typing import Dict, Iterator, List
+from typing import Dict, Iterator, List, Union
 
 from jetbench.errors import InputError
 from jetbench.history.store import Store
 from jetbench.measure.bench import Bench
 from jetbench.measure.clock import DeadlinePassed
 from jetbench.measure.timing import Timing
+from jetbench.profile.sources import without_passwords
+from jetbench.profile.timing import ProgramTiming
+from jetbench.profile.watching import WatchOptions
 from jetbench.record import Record, Result
+from jetbench.record.types.details import ModelDetails
 from jetbench.runtimes.catalogue import recognise
 from jetbench.suite import conditions
 from jetbench.suite.config import Suite
@@ -28,10 +32,11 @@ class SuiteTrials:
     def __init__(self, suite: Suite, bench: Bench, store: Store, record: Record) -> None:
         self._suite, self._bench, self._store, self._record = suite, bench, store, record
         self._incidents = record.details["night"]
-        self._timings: Dict[str, Timing] = {}
+        self._timings: Dict[str, Union[Timing, ProgramTiming]] = {}
         self._failures: Dict[str, str] = {}
         for model in suite.models:
-            record.details["models"][model.name] = {"model": {"path": model.path, "format": None}}
+            facts: ModelDetails = {"model": {"path": model.path, "format": None}}
+            record.details["models"][model.name] = {} if model.command else facts
 
     def measure(self) -> None:
         """Fills the record's results, and judges them unless the board was busy."""
@@ -50,10 +55,24 @@ class SuiteTrials:
         self._bench.measure_idle_power()
         for model in self._suite.models:
             with self._alone(model.name):
-                self._time(model)
+                (self._time_program if model.command else self._time)(model)
         for name in dict.fromkeys(self._conclude()):
             with self._alone(name):
                 self._timings[name].run_again()
+
+    def _time_program(self, entry: SuiteModel) -> None:
+        options = WatchOptions(use=entry.use, folder=self._suite.folder)
+        timing = ProgramTiming(self._bench, entry.command, options, entry.settings, entry.name)
+        self._timings[entry.name], self._record.details["models"][entry.name] = (
+            timing,
+            timing.details,
+        )
+        timing.outcome.details["settings"] = {
+            "command": without_passwords(" ".join(entry.command)),
+            "use": ", ".join(entry.use) or "None",
+            "duration_s": str(entry.settings.duration_s),
+        }
+        timing.run()
 
     def _time(self, model: SuiteModel) -> None:
         bench, record, settings = self._bench, self._record, model.settings
@@ -85,8 +104,7 @@ class SuiteTrials:
             self._incidents.setdefault("busy", []).append(sentence)
 
     def _is_untouched(self, name: str) -> bool:
-        measurements = self._timings[name].measurements if name in self._timings else []
-        return all(each.is_going and not each.readings for each in measurements)
+        return name not in self._timings or self._timings[name].is_untouched
 
     def _conclude(self) -> List[str]:
         """Gives the models to measure again."""

@@ -2,14 +2,19 @@
 
 import os
 import re
-from typing import Any, Callable, Dict, List, Mapping, NamedTuple, Tuple
+import shlex
+from typing import Any, Callable, Dict, List, Mapping, NamedTuple, Sequence, Tuple
 
 from jetbench.errors import InputError
 from jetbench.measure.settings import MOST_RUNS, Settings
+from jetbench.profile.commands import script_of
 from jetbench.record import Use, kind_of, names_for
 from jetbench.suite.yaml_values import Value, in_unit_of, some_seconds
 
 _SETTING_OF_KEY = {"duration": "duration_s", "timeout": "timeout_s"}
+_OF_A_COMMAND = ("command", "use", "name", "budgets", "runs", "duration", "timeout")
+_START_UP_OF_A_COMMAND = ("import_s", "load_s", "first_call_s", "ready_s")
+_SHELL_SYNTAX = re.compile(r"[|&;<>$`*~\n]|^\w+=")
 _LARGEST_SIZE = 2**29
 _LONGEST_NAME = 255
 
@@ -19,6 +24,8 @@ class SuiteModel(NamedTuple):
     path: str
     settings: Settings = Settings()
     budgets: Mapping[str, float] = {}
+    command: Sequence[str] = ()  # A program, in place of a model.
+    use: Sequence[str] = ()
 
 
 def name_of(path: str) -> str:
@@ -34,10 +41,12 @@ def read_model(value: Value) -> SuiteModel:
     if not value.is_table:
         return SuiteModel(name_of(value.path()), value.path())
     given = value.table(_KEYS)
-    if "path" not in given:
-        raise value.mistake("Give the model's path.")
-    path, budgets = given.pop("path"), given.pop("budgets", {})
-    name = plain_name(given.pop("name", name_of(path)))
+    if "path" not in given and "command" not in given:
+        raise value.mistake("Give the model's path, or a command.")
+    _require_keys_of_its_kind(value, given)
+    path, command, use = given.pop("path", ""), given.pop("command", ()), given.pop("use", ())
+    budgets = given.pop("budgets", {})
+    name = plain_name(given.pop("name", script_of(command) if command else name_of(path)))
     given["timed_calls"] = "infer" in given.pop("measure", ["infer"])
     for metric in budgets:
         if not (given["timed_calls"] or Use.STARTUP in kind_of(metric).uses):
@@ -46,9 +55,35 @@ def read_model(value: Value) -> SuiteModel:
         raise value.mistake("A budget for dropped_frames_pct needs `fps`.")
     try:
         settings = Settings(**{_SETTING_OF_KEY.get(key, key): given[key] for key in given})
-        return SuiteModel(name, path, settings.checked(), budgets)
+        return SuiteModel(name, path, settings.checked(), budgets, command, use)
     except InputError as error:
         raise value.mistake(str(error)) from None
+
+
+def _require_keys_of_its_kind(value: Value, given: Dict[str, Any]) -> None:
+    is_program = "command" in given
+    foreign = [key for key in given if (key not in _OF_A_COMMAND if is_program else key == "use")]
+    for metric in given.get("budgets", {}):
+        uses = kind_of(metric).uses
+        is_shared = Use.BOARD in uses or metric in _START_UP_OF_A_COMMAND
+        if not is_shared and (Use.FRAMES in uses) != is_program:
+            foreign.append(f"a budget for {metric}")
+    if foreign:
+        raise value.mistake(
+            f"An entry with {'a command' if is_program else 'a path'} cannot have {foreign[0]}."
+        )
+
+
+def _command(value: Value) -> List[str]:
+    """A list of words, or one line as a shell would split it."""
+    try:
+        words = value.each(Value.text) if value.is_list else shlex.split(value.text())
+    except ValueError as error:
+        raise value.mistake(f"The command cannot be split into words: {error}.") from None
+    if not words:
+        raise value.mistake("Give a command, as in: command: python3 app.py")
+    needs_a_shell = not value.is_list and _SHELL_SYNTAX.search(value.text())
+    return ["sh", "-c", value.text()] if needs_a_shell else words
 
 
 def _sizes(value: Value) -> List[int]:
@@ -85,6 +120,8 @@ def _budgets(value: Value) -> Dict[str, float]:
 
 _KEYS: Dict[str, Callable[[Value], Any]] = {
     "path": Value.path,
+    "command": _command,
+    "use": lambda value: value.each(Value.path),
     "name": Value.text,
     "measure": lambda value: value.each(lambda each: each.word(("load-time", "infer"))),
     "budgets": _budgets,

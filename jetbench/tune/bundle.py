@@ -20,6 +20,7 @@ from jetbench.tune.job import Job
 FORMAT = 1
 _WORKER = Path(__file__).resolve().parents[1] / "worker"
 _USED_BY_LOAD = ("accuracy", "samples", "gpu_identity", "user_code")
+_DROP_IN = ("drop_in", "hooks")
 _SIBLING_IMPORT = re.compile(r"^from \.(?: import )?(\w+)", re.MULTILINE)
 
 
@@ -39,6 +40,9 @@ def lay_out(folder: Path, candidate: Candidate, job: Job, converter: Converter) 
     link_model(source, folder / model_name, job.model)
     shutil.copyfile(_WORKER / "tuned_load.py", folder / "load.py")
     _copy_runtime([candidate.loader, *_USED_BY_LOAD], folder / "runtime")
+    for package in _DROP_IN:
+        ignored = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(_WORKER / package, folder / "runtime" / package, ignore=ignored)
     for name in imports:
         if name.endswith(".py"):
             shutil.copyfile(name, folder / _own_name(name))
@@ -59,6 +63,7 @@ def lay_out(folder: Path, candidate: Candidate, job: Job, converter: Converter) 
         "imports": [_own_name(name) if name.endswith(".py") else name for name in imports],
         "requirements": requirements,
         "accuracy": {name: limits[name] for name in ("tolerance", "score_threshold")},
+        "original": {**reference["original"], **converter.identity},
         "built_for": converter.engine_target(candidate) if candidate.has_engine else None,
     }
     write_json(folder / TUNED_MANIFEST, manifest)

@@ -31,6 +31,18 @@ class Converter:
         self._original = Measurement(job.bench, job.model, job.bench.settings)
         self._request: Json = self._original.arguments["model"]
 
+    @property
+    def identity(self) -> Json:
+        """By which a drop-in knows the original. The sizes are in the order of the digest."""
+        model = self._job.model
+        names = {file: os.path.relpath(file, model.path) for file in model.files()}
+        return {
+            "name": model.name,
+            "format": model.format,
+            "sha256": self._original.outcome.details["model_sha256"],
+            "file_sizes": {"" if n == "." else n: os.path.getsize(f) for f, n in names.items()},
+        }
+
     def reference(self, batch: Optional[int]) -> Json:
         """With the `folder` of its samples, and the request that loads the original `model`."""
         reference = self._job.workspace.remembered(

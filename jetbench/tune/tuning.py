@@ -10,6 +10,7 @@ from jetbench.errors import InputError
 from jetbench.measure.bench import Bench
 from jetbench.measure.settings import Settings
 from jetbench.models import ModelFile
+from jetbench.models.input_file import command_in
 from jetbench.record import Record, Result
 from jetbench.runtimes.catalogue import CANDIDATES, FORMATS, runtime_of
 from jetbench.runtimes.description import ORIGINAL, Candidate, Conditions
@@ -23,6 +24,7 @@ from jetbench.tune.trying import CandidateRunner
 from jetbench.tune.workspace import open_workspace
 from jetbench.version import __version__
 
+_STEPS_FORMAT = 2  # Raise it when a step remembers something new.
 _THROUGHPUT_BATCHES = (4, 16)
 # TensorRT's default is all of the GPU's memory, which on a Jetson is all of the board's.
 _MOST_WORKSPACE_MIB = 1024
@@ -74,7 +76,7 @@ def _identity(model: ModelFile, options: TuneOptions, bench: Bench, record: Reco
     ]
     board = [record.board.get(name) for name in ("power_mode", "clocks_pinned")]
     asked = settings._replace(budget_s=0, runs=None), options._replace(runtimes=())
-    return __version__, stamps, packages, board, asked
+    return __version__, _STEPS_FORMAT, stamps, packages, board, asked
 
 
 def _tune(job: Job, record: Record, destination: Path) -> None:
@@ -105,6 +107,9 @@ def _tune(job: Job, record: Record, destination: Path) -> None:
     record.details["telemetry"] = job.bench.monitor.describe()
     if "interrupted" not in record.details and record.results[0].status == "ok":
         tuning.update({"winner": winner.name, "out": str(destination)})
+        command = command_in(job.bench.settings.input)
+        if command:
+            tuning["command"] = command
         _hand_over(job, record, runner.folder_of(winner), destination)
 
 

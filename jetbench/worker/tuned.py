@@ -7,12 +7,17 @@ from typing import Any
 from .runtimes.base import BadInput, Settings, Spec
 
 
-def tuned_model_class(folder: str) -> Any:
-    """With its runtime imported, and in the shape of runtimes/base.py's BaseModel."""
+def tuned_module(folder: str) -> Any:
     location = importlib.util.spec_from_file_location("_tuned", os.path.join(folder, "load.py"))
     assert location and location.loader
-    module: Any = importlib.util.module_from_spec(location)
+    module = importlib.util.module_from_spec(location)
     location.loader.exec_module(module)
+    return module
+
+
+def tuned_model_class(folder: str) -> Any:
+    """With its runtime imported, and in the shape of runtimes/base.py's BaseModel."""
+    module: Any = tuned_module(folder)
     module.Model.import_runtime()
 
     class TunedModel(module.Model):

@@ -4,6 +4,8 @@
     model = load()
     outputs = model({"input_name": array})  # numpy arrays, by the original model's names
 
+Or call drop_in() at the top of a program: it then gets this model where it loads the original.
+
 tuned.json lists the names and shapes. `python load.py` replays stored inputs as a self-test.
 """
 
@@ -28,13 +30,17 @@ def load() -> Callable[[Arrays], Arrays]:
     return Model()
 
 
+def drop_in() -> None:
+    """From now on this model stands in for the original, which serves the calls that it cannot."""
+    runtime_module("drop_in").install_alone(TUNED, load)
+
+
 def runtime_module(name: str) -> Any:
     """From runtime/, under a name of its own, so that one program can load several models."""
     package = f"_tuned_runtime_{zlib.crc32(os.fsencode(HERE)):x}"
     if package not in sys.modules:
         sys.modules[package] = type(sys)(package)
         sys.modules[package].__path__ = [os.path.join(HERE, "runtime")]
-        sys.path.append(os.path.join(HERE, "packages"))  # Last, so that your own packages win.
     return importlib.import_module(f"{package}.{name}")
 
 
@@ -46,6 +52,8 @@ class Model:
 
     @classmethod
     def import_runtime(cls) -> None:
+        if os.path.join(HERE, "packages") not in sys.path:
+            sys.path.append(os.path.join(HERE, "packages"))  # Last, so that your own packages win.
         try:
             cls._runtime = runtime_module(TUNED["loader"]).Model
         except ImportError as error:

@@ -7,6 +7,7 @@ from jetbench.record.types import history as stored
 from jetbench.record.types.board import ModeName
 from jetbench.record.types.log import Log
 from jetbench.record.types.model import Graph, Model
+from jetbench.record.types.profile import Profile, Program
 from jetbench.record.types.result import Estimate
 from jetbench.record.types.telemetry import Telemetry
 
@@ -20,7 +21,7 @@ class Method(TypedDict):
 
 
 class Bottleneck(TypedDict):
-    kind: str  # gpu, python-overhead, cpu-fallback, memory, throttling, cpu or undecided
+    kind: str  # One of those in docs/idle-gpu.md.
     evidence: str
 
 
@@ -33,6 +34,7 @@ class Tuning(TypedDict, total=False):
     doubt: str
     winner: str
     out: str
+    command: List[str]  # Of the program whose inputs these were.
 
 
 class TriedMode(ModeName):
@@ -96,12 +98,15 @@ class Comparison(TypedDict):
     matches: List[Match]
     ending: NotRequired[str]
     left_out: NotRequired[List[str]]
+    assumed_spread_pct: NotRequired[float]  # Between runs, where each side is one profile.
 
 
 class ModelDetails(TypedDict, total=False):
     model: Model
     method: Method
     bottleneck: Bottleneck
+    program: Program
+    profile: Profile
 
 
 class Details(ModelDetails, total=False):

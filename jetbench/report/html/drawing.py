@@ -1,9 +1,9 @@
 """Turns a chart into coordinates for the templates, which draw it and escape its names."""
 
 import itertools
-from typing import Any, Dict, List, Optional, Tuple
+from typing import Any, Dict, List, Optional, Tuple, Union
 
-from jetbench.report.html.parts import Bars, Plot, Series
+from jetbench.report.html.parts import Bars, Plot, Series, StackedBar
 
 _WIDTH = 680
 _LEFT, _RIGHT, _TOP = 68, 28, 26
@@ -68,7 +68,7 @@ class _Labels:
                 return
 
 
-def draw_bars(chart: Bars) -> List[Tuple[Any, ...]]:
+def draw_bars(chart: Union[Bars, StackedBar]) -> List[Tuple[Any, ...]]:
     """Places are percentages, so that bars stretch with the page while their names wrap."""
     longest = max(bar.end for bar in chart.bars)
     # A very wide interval runs off the edge, rather than shrink every bar.

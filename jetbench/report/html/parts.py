@@ -66,8 +66,16 @@ class Bars(NamedTuple):
     bars: Sequence[Bar]
 
 
+class StackedBar(NamedTuple):
+    title: str
+    bars: Sequence[Bar]  # End to end.
+
+
+Panel = Union[Plot, Bars, StackedBar]
+
+
 class Figure(NamedTuple):
-    panels: Sequence[Union[Plot, Bars]]
+    panels: Sequence[Panel]
     caption: str = ""
     legend: Sequence[Tuple[str, str]] = ()  # Tones and their meanings.
 

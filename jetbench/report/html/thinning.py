@@ -1,11 +1,11 @@
 """Cuts parts down to a size, and says what was cut."""
 
 import collections
-from typing import Counter, List, Sequence, Union
+from typing import Counter, List, Sequence
 
 from jetbench.record import Finding
 from jetbench.report.blocks import Heading, Table, Text
-from jetbench.report.html.parts import Bars, Note, Part, Plot
+from jetbench.report.html.parts import Bars, Note, Panel, Part, Plot
 
 MOST_ROOM = 256
 _CHARACTERS_PER_ROOM = 40
@@ -43,12 +43,12 @@ def _thinned(part: Part, room: int) -> List[Part]:
     return [part._replace(panels=panels, caption=cut(part.caption)), *_left_out(bars, "bars")]
 
 
-def _panel(panel: Union[Plot, Bars], room: int) -> Union[Plot, Bars]:
+def _panel(panel: Panel, room: int) -> Panel:
     """A plot's points are bounded by the chart that makes it, which knows how to merge them."""
     if isinstance(panel, Plot):
         return panel._replace(title=_cut(panel.title, room))
     bars = [bar._replace(label=_cut(bar.label, room)) for bar in panel.bars[:room]]
-    return Bars(_cut(panel.title, room), bars)
+    return type(panel)(_cut(panel.title, room), bars)
 
 
 def _cut(text: str, room: int) -> str:

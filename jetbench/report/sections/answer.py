@@ -5,6 +5,7 @@ from typing import List
 from jetbench.record import OTHER_CALL_STYLES, Record, Result, has_own_answer, number, quantity
 from jetbench.report.blocks import Block, Heading, Text
 from jetbench.report.sections.checks import tally
+from jetbench.report.sections.profile import profile_sentence
 from jetbench.report.text import shortened
 
 _VERDICTS = {
@@ -14,6 +15,9 @@ _VERDICTS = {
     "memory": "Limited by memory.",
     "throttling": "Limited by throttling.",
     "cpu": "Limited by the CPU: it does not run on a GPU.",
+    "program": "Limited by the program's work around the model.",
+    "model": "Limited by the model.",
+    "source": "Limited by its source.",
     "undecided": "The evidence does not decide what limits it.",
 }
 _SHOWN_OUTPUT_LINES = 10
@@ -32,11 +36,32 @@ def answer_lines(record: Record) -> List[str]:
         for result in record.results
         if result.variant not in OTHER_CALL_STYLES
     ]
+    lines += _program_lines(record)
     if record.details.get("interrupted"):
         lines.append("Interrupted: these are the trials that had ended.")
     if "bottleneck" in record.details:
         verdict = record.details["bottleneck"]
         lines.append(f"{_VERDICTS[verdict['kind']]} {verdict['evidence']}")
+    return lines
+
+
+def _ending(record: Record) -> str:
+    result = record.results[0]
+    ran = f"{result.model} ran for {quantity('_s', result.value('wall_s'))}"
+    if "stopped_after_s" in record.details.get("program", {}):
+        return f"{ran}, and --duration ended it."
+    return f"{ran} and exited with {record.details.get('exit_status')}."
+
+
+def _program_lines(record: Record) -> List[str]:
+    program = record.details.get("program", {})
+    if "exit_status" not in record.details:
+        return []
+    lines = [_ending(record)] if "profile" in record.details else []
+    if "no_profile" in program:
+        lines.append(f"There is no profile, since {program['no_profile']}.")
+    if "fault" in program:
+        lines.append(f"A fault in jetbench may have left calls out: {program['fault']}.")
     return lines
 
 
@@ -56,7 +81,12 @@ def _sentence(result: Result, record: Record) -> str:
         return quantity(metric, result.value(metric))
 
     if result.variant == "program":
-        return f"{name} ran for {said('wall_s')} and exited with {record.details['exit_status']}."
+        profile = record.details.get("profile")
+        if profile and "frames_per_s" in result.metrics:
+            return f"{name}: " * ("exit_status" not in record.details) + profile_sentence(
+                profile, result
+            )
+        return _ending(record)
     if "latency_p50_ms" in result.metrics:
         return (
             f"{name} takes {said('latency_p50_ms')} a call on the {str(result.device).upper()} "

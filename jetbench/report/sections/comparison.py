@@ -18,6 +18,10 @@ _SAVED_CAUTION = (
     "The records were measured at different times, and the interval does not cover what drifted "
     "in between."
 )
+_ONE_RUN_EACH = (
+    "Each side is one run, so the interval assumes that runs of one program differ by up to "
+    "{:g}%. To see a smaller change, put the command in a suite for `jetbench run`."
+)
 
 
 def comparison_blocks(record: Record) -> List[Block]:
@@ -71,6 +75,8 @@ def _answer(record: Record, comparison: Comparison) -> List[str]:
     if ending == "interrupted":
         kept = "these are the pairs that had ended" if matches else "no pair had ended"
         lines.append(f"Interrupted: {kept}.")
+    if "assumed_spread_pct" in comparison:
+        return [*lines, _ONE_RUN_EACH.format(comparison["assumed_spread_pct"])]
     if record.details["verdict"] == "inconclusive" and ending in _NEXT_STEPS:
         lines.append(_NEXT_STEPS[ending])
     return lines if comparison["interleaved"] else [*lines, _SAVED_CAUTION]

@@ -8,6 +8,7 @@ from jetbench.record.types.history import Budget, Change, Gate, SeriesName
 from jetbench.report.blocks import Block, Heading, Table, Text
 from jetbench.report.sections.answer import answer_lines
 from jetbench.report.sections.checks import tally
+from jetbench.report.sections.profile import frame_blocks, lines_blocks
 from jetbench.report.sections.results import calls_blocks, startup_blocks, telemetry_blocks
 
 _VERDICTS = {
@@ -16,6 +17,7 @@ _VERDICTS = {
     "inconclusive": "Nothing is shown to be slower than its baseline, but the noise is too wide "
     "to rule out {threshold}.",
 }
+_OF_EACH_MODEL = (frame_blocks, lines_blocks, calls_blocks, startup_blocks, telemetry_blocks)
 _ACCEPT = "    jetbench history baseline --accept {run} --store {store}"
 
 
@@ -36,8 +38,8 @@ def run_figure_blocks(record: Record) -> List[Block]:
     blocks: List[Block] = []
     parts = _parts(record) if "night" in record.details else []
     for part in parts:
-        if "method" in part.details:
-            tables = [*calls_blocks(part), *startup_blocks(part), *telemetry_blocks(part)]
+        if "method" in part.details or "profile" in part.details:
+            tables = [block for section in _OF_EACH_MODEL for block in section(part)]
             prefix = f"{part.results[0].model}: " if len(parts) > 1 else ""
             blocks += [Heading(prefix + b.text) if isinstance(b, Heading) else b for b in tables]
     return blocks

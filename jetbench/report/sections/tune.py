@@ -5,6 +5,7 @@ from typing import Dict, List
 
 from jetbench.record import Record, Result, Use, kind_of, names_for, number, quantity
 from jetbench.report.blocks import Block, Heading, Table, Text
+from jetbench.report.sections.next_steps import use_command
 from jetbench.report.text import interval
 
 _NO_INTERVAL = "One process gives no interval, so no gain is proven; --runs 3 or more can. "
@@ -50,13 +51,15 @@ def _answer(record: Record) -> str:
             f"Nothing was shown to beat {first.model} as it is ({first.variant}). {caution}"
             f"The folder holds the original, behind the same load.py:\n{usage}"
         )
+    with_program = use_command(tuning["out"], tuning.get("command"))
     baseline = next(result for result in record.results if result.variant == tuning["baseline"])
     now, before = (quantity(tuning["metric"], r.value(tuning["metric"])) for r in (first, baseline))
     return (
         f"{first.variant} on the {str(first.device).upper()} {'leads' if is_single else 'wins'}: "
         f"{now} against {before} for {baseline.variant}, a speed-up of {_speedup(first)}. {caution}"
         f"Its outputs matched the original's on {tuning['checked_samples']} inputs. "
-        f"To test the result:\n{usage}"
+        f"To test the result:\n{usage}\n"
+        f"To run your program with it, unedited:\n{with_program}"
     )
 
 

@@ -5,11 +5,10 @@ from typing import Optional
 
 from jetbench.causes import finding
 from jetbench.record import Holds, Record, Result, figure, headline, headlines
+from jetbench.rules.growth import DRIFT_PCT, GROWTH_MIB, ends_above_its_start, grows_throughout
 from jetbench.rules.registry import CannotCheck, Outcome, rule
 
 _COSTLY_PREDICT_RATIO = 2.0
-_DRIFT_PCT = 15  # Well beyond the few percent by which a busy machine wanders.
-_GROWTH_MIB = 16  # Allocators settle within a few MiB.
 _DROPPED_PCT = 5
 
 
@@ -77,9 +76,8 @@ def latency_holds(record: Record) -> Outcome:
     """In a long run, the last calls are as quick as the first."""
     for result in headlines(record):
         windows = [window["latency_p50_ms"] for window in result.details.get("over_time", [])]
-        quarter = len(windows) // 4
         drift_pct = _least(result, "latency_drift_pct")
-        if drift_pct >= _DRIFT_PCT and min(windows[-quarter:]) > max(windows[:quarter]):
+        if drift_pct >= DRIFT_PCT and ends_above_its_start(windows):
             evidence = f"Calls in the last quarter of the run were {drift_pct:.0f}% slower."
             return finding("latency-drift", evidence)
     return None
@@ -91,12 +89,9 @@ def memory_holds(record: Record) -> Outcome:
     for result in headlines(record):
         sizes = [window["rss_mib"] for window in result.details.get("over_time", [])]
         growth_mib = _least(result, "rss_growth_mib")
-        if growth_mib >= _GROWTH_MIB:
-            # A leak grows in every part of the run; a cache fills once.
-            marks = [sizes[(len(sizes) - 1) * part // 3] for part in range(4)]
-            if all(later - sooner > growth_mib / 10 for sooner, later in zip(marks, marks[1:])):
-                calls = result.details["calls_per_process"]
-                return finding("memory-growth", f"It grew {growth_mib:.0f} MiB in {calls} calls.")
+        if growth_mib >= GROWTH_MIB and grows_throughout(sizes, growth_mib):
+            calls = result.details["calls_per_process"]
+            return finding("memory-growth", f"It grew {growth_mib:.0f} MiB in {calls} calls.")
     return None
 
 

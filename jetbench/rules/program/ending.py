@@ -10,7 +10,8 @@ from jetbench.rules.registry import Outcome, rule
 @rule("oom-kill", Holds.PROGRAM)
 def program_was_not_killed(record: Record) -> Outcome:
     """The program was not ended by SIGKILL."""
-    if record.details["exit_status"] != 128 + signal.SIGKILL:
+    was_stopped = "stopped_after_s" in record.details.get("program", {})
+    if was_stopped or record.details["exit_status"] != 128 + signal.SIGKILL:
         return None
     return finding(
         "oom-kill",

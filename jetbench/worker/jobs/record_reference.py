@@ -10,6 +10,7 @@ from ..channel import Channel
 from ..feeds import build_feeds
 from ..feeds.generated import varied
 from ..input_errors import explained_input_errors
+from ..original_facts import original_facts
 from ..protobuf_time import ProtobufTime
 from ..runtimes.accuracy import compare
 from ..runtimes.base import Arrays, BadInput
@@ -39,6 +40,7 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
     itself = compare(outputs, outputs, limits["tolerance"], limits["score_threshold"])
     doubt = f"{itself.output} {itself.problem}" if itself.problem else itself.proves_nothing
     facts.update(outputs=_described(outputs), checked_samples=len(feeds), device=model.device)
+    facts["original"] = original_facts(model, arguments["model"]["settings"], feeds[0], outputs[0])
     channel.report(reference={**facts, "doubt": doubt})
 
 

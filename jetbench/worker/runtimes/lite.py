@@ -68,6 +68,13 @@ class Model(BaseModel):
         interpreter.invoke()
         return {name: interpreter.get_tensor(index) for name, index in self._output_index.items()}
 
+    def remembers(self, feed: Arrays) -> bool:
+        """Whether a second call with no reset between gives another answer."""
+        first = self(feed)
+        self._interpreter.invoke()
+        second = {name: self._interpreter.get_tensor(n) for name, n in self._output_index.items()}
+        return not all(np.array_equal(first[name], second[name]) for name in first)
+
 
 def _spec(tensor: Dict[str, Any], names: Dict[int, str]) -> Spec:
     dtype = np.dtype(tensor["dtype"])

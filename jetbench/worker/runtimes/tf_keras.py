@@ -24,7 +24,7 @@ class Model(TensorFlowModel):
         if self._structure is None:
             self._structure = getattr(self.keras, "_nested_inputs", None)
         self.function = tf.function(
-            lambda *tensors: self._named(self.keras(self._packed(tensors), training=False)),
+            lambda *tensors: self._named(self.keras(self.packed(tensors), training=False)),
             input_signature=[tf.TensorSpec(spec.shape, spec.dtype) for spec in self.inputs],
         )
 
@@ -54,7 +54,7 @@ class Model(TensorFlowModel):
     def parameter_count(self) -> int:
         return int(self.keras.count_params())
 
-    def _packed(self, values: Any) -> Any:
+    def packed(self, values: Any) -> Any:
         if self._structure is not None:
             return tf.nest.pack_sequence_as(self._structure, list(values))
         return values[0] if len(values) == 1 else list(values)
@@ -81,10 +81,10 @@ class Model(TensorFlowModel):
 
     def other_call_styles(self) -> Dict[str, Callable[[Arrays], Arrays]]:
         def predict(feed: Arrays) -> Arrays:
-            return self._named(self.keras.predict(self._packed(self._ordered(feed)), verbose=0))
+            return self._named(self.keras.predict(self.packed(self._ordered(feed)), verbose=0))
 
         def predict_on_batch(feed: Arrays) -> Arrays:
-            return self._named(self.keras.predict_on_batch(self._packed(self._ordered(feed))))
+            return self._named(self.keras.predict_on_batch(self.packed(self._ordered(feed))))
 
         def eager(feed: Arrays) -> Arrays:
             results = self.on_tensors({name: tf.constant(array) for name, array in feed.items()})

@@ -52,6 +52,7 @@ class Model(SessionModel):
     def fill(self, path: str, settings: Settings) -> None:
         meta_graph = v1.saved_model.load(self.session, settings.get("tags") or ["serve"], path)
         signatures = meta_graph.signature_def
+        self.signature_names = [name for name in signatures if not name.startswith("__")]
         signature = signatures[choose_signature(list(signatures), settings.get("signature"))]
         self.feeds = self._tensors(signature.inputs)
         self.fetches = self._tensors(signature.outputs)

@@ -15,6 +15,7 @@ class Model(TensorFlowModel):
 
     def bind(self, settings: Settings) -> None:
         signatures = self.loaded.signatures
+        self.signature_names = list(signatures)
         function = signatures[choose_signature(list(signatures), settings.get("signature"))]
         self._function = function
         if settings.get("xla"):

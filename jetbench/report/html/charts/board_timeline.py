@@ -1,7 +1,7 @@
-"""Load, clocks, power and heat on one time axis."""
+"""Load, clocks, power and heat on one time axis, below a program's frame rate."""
 
 import itertools
-from typing import List, Sequence
+from typing import List, Sequence, cast
 
 from jetbench.record import OTHER_CALL_STYLES, Record, Result, Use, kind_of, names_for, quantity
 from jetbench.record.types.result import Moment
@@ -18,6 +18,7 @@ from jetbench.report.html.scaling import (
 from jetbench.telemetry.series import GAP_S
 
 _METRICS = names_for(Use.BOARD)
+_OF_FRAMES = ("frames_per_s", "rss_mib")
 _PHASE_TONES = {
     "import": "muted",
     "device": "second",
@@ -25,30 +26,40 @@ _PHASE_TONES = {
     "first_call": "good",
     "warm_up": "third",
     "calls": "main",
+    "start_up": "muted",
+    "frames": "main",
 }
 _HEIGHT = 76
 _MARK_SHARE = 0.08
 
 
 def board_timeline(record: Record) -> List[Figure]:
+    stretches = record.details.get("profile", {}).get("over_time", [])
+    frames = [cast(Moment, each) for each in stretches if "exit_status" in record.details]
     return [
-        _figure(result, which)
+        _figure(result, which, frames)
         for result, which in charted(record)
-        if any(name in row for row in result.details.get("timeline", ()) for name in _METRICS)
+        if frames or any(n in row for row in result.details.get("timeline", ()) for n in _METRICS)
     ]
 
 
-def _figure(result: Result, which: str) -> Figure:
-    timeline, times = result.details["timeline"], result.details.get("phase_times", {})
+def _figure(result: Result, which: str, frames: Sequence[Moment]) -> Figure:
+    timeline, times = result.details.get("timeline", []), result.details.get("phase_times", {})
     lasting = [name for name in _PHASE_TONES if name in times and times[name][1] > times[name][0]]
     phases = {name: times[name] for name in lasting}
-    end = max([timeline[-1]["t_s"], result.value("wall_s") or 0, *(p[1] for p in times.values())])
+    end = max(
+        [
+            *(row["t_s"] for row in timeline[-1:]),
+            result.value("wall_s") or 0,
+            *(p[1] for p in times.values()),
+        ]
+    )
     legend = [(_PHASE_TONES[name], name.replace("_", " ")) for name in phases]
     bands = [
         Band(start, stop, label, tone)
         for (start, stop), (tone, label) in zip(phases.values(), legend)
     ]
-    caption = "The first process." if phases else "The whole run."
+    caption = "The first process." if phases and not frames else "The whole run."
     if set(times).intersection(OTHER_CALL_STYLES):
         caption += " The other ways of calling follow the timed calls."
     throttling = (result.details.get("events") or [{}])[0].get("throttling")
@@ -58,9 +69,11 @@ def _figure(result: Result, which: str) -> Figure:
     if throttled:
         legend.append(("error", "throttled"))
     x, panels = duration_axis(end), []
-    names = [name for name in _METRICS if any(name in row for row in timeline)]
-    for name in names:
-        plot = _plot(name, timeline, x, bands)
+    drawn = [(name, frames) for name in _OF_FRAMES] + [(name, timeline) for name in _METRICS]
+    for name, rows in drawn:
+        if not any(name in row for row in rows):
+            continue
+        plot = _plot(name, rows, x, bands)
         top = plot.y.low + _MARK_SHARE * (plot.y.high - plot.y.low)
         marks = [Band(start, stop, tone="error", top=top) for start, stop in throttled]
         panels.append(plot._replace(bands=[*bands, *marks]))
@@ -69,7 +82,7 @@ def _figure(result: Result, which: str) -> Figure:
 
 def _throttled_stretches(timeline: Sequence[Moment]) -> List[XY]:
     """A row stands for the time around its `t_s`, so the first tells half a row's width."""
-    half = timeline[0]["t_s"]
+    half = timeline[0]["t_s"] if timeline else 0
     runs = itertools.groupby(timeline, lambda row: row.get("throttled"))
     stretches = [[row["t_s"] for row in rows] for is_throttled, rows in runs if is_throttled]
     return [(times[0] - half, times[-1] + half) for times in stretches[:MOST_POINTS]]

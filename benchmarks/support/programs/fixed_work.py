@@ -1,0 +1,30 @@
+"""The same work in each frame: `SCALE` times about a millisecond, with five timed calls."""
+
+import os
+import resource
+import time
+
+import cv2
+import numpy as np
+import onnxruntime
+import stopwatch
+
+scale = float(os.environ["SCALE"])
+options = onnxruntime.SessionOptions()
+options.intra_op_num_threads = 1
+session = onnxruntime.InferenceSession(stopwatch.MODELS + "/tiny.onnx", options)
+picture = np.random.RandomState(0).rand(32, 32, 3).astype(np.float32)
+for _ in stopwatch.frames():
+    cv2.imread(stopwatch.MODELS + "/dot.bmp")
+    for _ in range(round(40 * scale)):
+        x = cv2.blur(picture, (9, 9))
+    session.run(None, {"x": x})
+    total = sum(index * index for index in range(round(20000 * scale)))
+    session.run(None, {"x": picture})
+    cv2.imread(stopwatch.MODELS + "/dot.bmp")
+    time.sleep(0)
+    stopwatch.lap("all")
+with open(f"/proc/{os.getppid()}/status") as status:
+    parent_kib = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
+own_kib = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+stopwatch.save(own_mib=own_kib / 1024, parent_mib=parent_kib / 1024)

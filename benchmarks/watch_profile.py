@@ -1,0 +1,137 @@
+"""`watch` against programs' own stopwatches; what it costs them; and what --use gains."""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any, Dict, Iterator, List, Sequence, Tuple
+
+from benchmarks.support.commands import output_of, record_of, start
+from benchmarks.support.models import small_cnn
+from benchmarks.support.pairs import Row, alternately, ratio_text, ratio_verdict, verdict
+from benchmarks.support.stacks import python_of
+from jetbench.record.types.profile import STAGES
+from jetbench.stats.ratio import paired_ratio
+from tests.support.models import cached
+
+STACKS = ("jp4", "latest")
+STYLES = ("flat", "classes", "capture_thread", "session", "lite", "two_models")
+FRAMES = 150
+MOST_POINTS = 5
+SLOWDOWNS = ((30, 1.02), (2, 1.05))  # A frame's milliseconds, and the target.
+PAIRS, SECONDS = 20, 4
+MOST_GROWTH_MIB = 2
+LEAST_GAIN, GAIN_PAIRS = 20, 5
+TOLERANCE = 1e-5
+_PROGRAMS = Path(__file__).parent / "support" / "programs"
+
+Json = Dict[str, Any]
+
+
+def run() -> Iterator[Row]:
+    for stack in STACKS:
+        for style in STYLES:
+            yield _accuracy(stack, style)
+    for stack in STACKS:
+        yield from _slowdowns(stack)
+        yield _memory(stack)
+        yield from _gain(stack)
+
+
+def _accuracy(stack: str, style: str) -> Row:
+    own, record = _watched(stack, style, FRAMES)
+    profile, source = record["profile"], (_PROGRAMS / f"{style}.py").read_text().splitlines()
+    ours, theirs = _shares(profile["stages"]), _shares(own["stages"])
+    worst = max(STAGES, key=lambda stage: abs(ours[stage] - theirs[stage]))
+    points, first = abs(ours[worst] - theirs[worst]), profile["lines"][0]
+    is_first = first["file"].endswith(f"{style}.py") and "# planted" in source[first["line"] - 1]
+    return (
+        f"stages and lines, {style} on {stack}",
+        f"at most {points:.1f} points off ({worst}); first is {first['code'][:40]}",
+        verdict(points <= MOST_POINTS and is_first, f"{MOST_POINTS} points, and first"),
+    )
+
+
+def _shares(stages: Dict[str, float]) -> Dict[str, float]:
+    return {stage: 100 * stages.get(stage, 0) / sum(stages.values()) for stage in STAGES}
+
+
+def _slowdowns(stack: str) -> Iterator[Row]:
+    unit_ms = _bare(stack, "fixed_work", 100, SCALE="10")["stages"]["all"] / 10
+    for frame_ms, most in SLOWDOWNS:
+        arguments, scale = (
+            (stack, "fixed_work", SECONDS * 1000 // frame_ms),
+            str(frame_ms / unit_ms),
+        )
+        watched, bare = alternately(
+            PAIRS,
+            lambda a=arguments, s=scale: _watched(*a, SCALE=s)[0]["stages"]["all"],
+            lambda a=arguments, s=scale: _bare(*a, SCALE=s)["stages"]["all"],
+        )
+        what = f"a {frame_ms} ms frame, watched / bare, on {stack}"
+        yield what, ratio_text(watched, bare, "ms"), ratio_verdict(watched, bare, most)
+
+
+def _memory(stack: str) -> Row:
+    few, many = (_watched(stack, "fixed_work", n, SCALE="0.5")[0] for n in (1000, 100_000))
+    growth = {whose: many[whose] - few[whose] for whose in ("own_mib", "parent_mib")}
+    return (
+        f"peak memory, 100,000 frames less 1,000, on {stack}",
+        f"the program {growth['own_mib']:+.1f} MiB, jetbench {growth['parent_mib']:+.1f} MiB",
+        verdict(max(growth.values()) <= MOST_GROWTH_MIB, f"at most {MOST_GROWTH_MIB} MiB each"),
+    )
+
+
+def _gain(stack: str) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as scratch:
+        inputs, out = f"{scratch}/inputs.npz", f"{scratch}/tuned"
+        _watched(stack, "predict_loop", 60, ["--save-inputs", inputs])
+        record_of(stack, "tune", _files(stack) / "small_cnn.h5", "--input", inputs, "--out", out)
+        before, after = alternately(
+            GAIN_PAIRS,
+            lambda: _watched(stack, "predict_loop", 60),
+            lambda: _watched(stack, "predict_loop", 60, ["--use", out]),
+        )
+    slow, fast = ([r["profile"]["stages"]["model"] for _, r in side] for side in (before, after))
+    yield (
+        f"the model stage of a predict() loop, without / with --use, on {stack}",
+        ratio_text(slow, fast, "ms"),
+        verdict(paired_ratio(fast, slow).low >= LEAST_GAIN, f"at least {LEAST_GAIN}"),
+    )
+    rows = zip(before[0][0]["answers"], after[0][0]["answers"])
+    error = max(abs(old - new) for pair in rows for old, new in zip(*pair))
+    yield "its answers", f"at most {error:.1g} apart", verdict(error <= TOLERANCE, f"{TOLERANCE}")
+
+
+def _files(stack: str) -> Path:
+    source = small_cnn(stack).parent
+
+    def fill(folder: Path) -> None:
+        shutil.copy(str(source / "small_cnn.h5"), str(folder))
+        shutil.copytree(str(source / "saved_model"), str(folder / "saved_model"))
+        output_of(start([python_of(stack), str(_PROGRAMS / "make_files.py"), str(folder)]))
+
+    return cached(f"programs-{source.name}", fill)
+
+
+def _run(
+    stack: str, before: List[str], name: str, frames: int, **variables: str
+) -> Tuple[Json, str]:
+    files = _files(stack)
+    with tempfile.NamedTemporaryFile() as result:
+        program = [python_of(stack), _PROGRAMS / f"{name}.py", files / "video.avi", files, frames]
+        output = output_of(start([*before, *map(str, program), result.name], **variables))
+        return json.load(result), output
+
+
+def _bare(stack: str, name: str, frames: int, **variables: str) -> Json:
+    return _run(stack, [], name, frames, **variables)[0]
+
+
+def _watched(
+    stack: str, name: str, frames: int, options: Sequence[str] = (), **variables: str
+) -> Tuple[Json, Json]:
+    """The program's own account, and jetbench's record."""
+    watch = [python_of(stack), "-m", "jetbench", "watch", "--json", *options, "--"]
+    own, output = _run(stack, watch, name, frames, **variables)
+    return own, json.loads(output)

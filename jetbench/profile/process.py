@@ -1,0 +1,121 @@
+"""One Python process of the watched program, as the sampler follows it."""
+
+import collections
+import os
+import re
+import time
+from typing import Counter, Dict, NamedTuple, Optional
+
+from jetbench.profile.inbox import Inbox
+from jetbench.profile.loops import Lane
+from jetbench.profile.spans import Role, Site, Span, Stack
+from jetbench.profile.stacks import Ended, Layout, StackReader
+
+_MOST_LANES = 64
+_IMPORTING = "<frozen importlib._bootstrap>"
+_OUR_WRAPPERS = os.path.join("worker", "agent", "spans.py")
+_RUNTIMES = re.compile(r"/(tensorflow\w*|keras|tf_keras|torch|onnxruntime|tensorrt|mediapipe)/")
+
+
+class FirstCall(NamedTuple):
+    span: Span
+    import_s: float  # Up to then.
+    load_s: float
+
+
+class WatchedProcess:
+    def __init__(self, name: str) -> None:
+        self.inbox = Inbox(name)
+        self.lanes: Dict[int, Lane] = {}
+        self.first_calls: Dict[Site, FirstCall] = {}
+        self.counts: Counter[Site] = collections.Counter()
+        self.no_stacks = ""  # Why they cannot be read.
+        self.has_ended = self.has_a_result = False
+        self.is_starting = False  # At the last sample it was importing, or inside a runtime.
+        self._import_s = self._load_s = 0.0
+        self._sampled = time.monotonic()
+        self._reader: Optional[StackReader] = None
+
+    def look_around(self) -> float:
+        """Reads its notes, and gives its memory in MiB. This is done less often than sampling."""
+        self.inbox.read_notes()
+        facts = self.inbox.process
+        if not facts:
+            return 0
+        try:
+            with open(f"/proc/{facts['pid']}/statm") as sizes:
+                pages = int(sizes.read().split()[1])
+        except OSError:
+            pages = 0
+        self.has_ended = self.has_ended or not pages
+        if not (self._reader or self.no_stacks or self.has_ended):
+            self._open_stacks()
+        return pages * os.sysconf("SC_PAGESIZE") / 2**20
+
+    def _open_stacks(self) -> None:
+        facts = self.inbox.process
+        try:
+            self._reader = StackReader(facts["pid"], Layout(**facts["layout"]))
+        except KeyError:
+            self.no_stacks = facts["no_layout"]
+        except OSError as error:
+            self.no_stacks = f"the kernel does not let its memory be read ({error.strerror})"
+
+    def sample(self, moment: float, seconds: float, late_s: float) -> None:
+        try:
+            stacks = self._reader.stacks() if self._reader else {}
+        except Ended:
+            self.has_ended = True
+            return
+        for thread, stack in stacks.items():
+            self._lane(thread).add_sample(moment, stack, seconds, late_s)
+        if not self.has_a_result:
+            self._import_s += (moment - self._sampled) * any(map(_is_importing, stacks.values()))
+            self._sampled = moment
+            self.is_starting = any(map(_is_starting, stacks.values()))
+
+    def read_spans(self) -> None:
+        spans = self.inbox.spans()
+        if self.inbox.has_lost_spans:
+            for lane in self.lanes.values():
+                lane.lose_track()
+        for span in spans:
+            site = span.site
+            self.counts[site] += 1
+            if site.role is Role.COUNT:
+                continue
+            if site not in self.first_calls:
+                self.first_calls[site] = FirstCall(span, self._import_s, self._load_s)
+                self.has_a_result = self.has_a_result or site.role is Role.MODEL
+            if site.role is Role.LOAD:
+                self._load_s += span.end - span.start
+            self._lane(span.thread).add_span(span)
+
+    def _lane(self, thread: int) -> Lane:
+        if thread not in self.lanes and len(self.lanes) >= _MOST_LANES:
+            return Lane()
+        return self.lanes.get(thread) or self.lanes.setdefault(thread, Lane())
+
+    def close(self) -> None:
+        self.inbox.read_notes()
+        self.read_spans()
+        self.inbox.close()
+        self.is_starting = False
+        if self._reader:
+            self._reader.close()
+            self._reader = None
+
+
+def _is_importing(stack: Stack) -> bool:
+    """An import within a load or a first call belongs to that."""
+    if not any(place.file == _IMPORTING for place in stack):
+        return False
+    return not any(
+        place.file.endswith(_OUR_WRAPPERS) and place.function.endswith("span") for place in stack
+    )
+
+
+def _is_starting(stack: Stack) -> bool:
+    files = {place.file for place in stack}
+    is_tuned = any(file.endswith("/load.py") for file in files)
+    return _IMPORTING in files or is_tuned or any(map(_RUNTIMES.search, files))
