@@ -5,10 +5,10 @@ from typing import Iterator, List, NamedTuple, Optional
 from jetbench.profile.loops import Calls, Loop, Samples
 from jetbench.profile.sources import Sources
 from jetbench.profile.spans import Role, Site, Stack
-from jetbench.profile.stages import HANDOFF, SLEEP, Stages, is_in_call, without_wrappers
+from jetbench.profile.stages import BLOCKED, HANDOFF, SLEEP, Stages, is_in_call, without_wrappers
 
 PACED = "paced"  # Waiting for a live camera, or sleeping until the next frame is due.
-WAITS = (PACED, SLEEP, HANDOFF)
+WAITS = (PACED, SLEEP, HANDOFF, BLOCKED)
 
 _STAGE_OF_ROLE = {
     Role.MODEL: "model",
@@ -18,7 +18,7 @@ _STAGE_OF_ROLE = {
     Role.DISPLAY: "output",
     Role.OUTPUT: "output",
     Role.HANDOFF: HANDOFF,
-    Role.PUT: HANDOFF,
+    Role.PUT: BLOCKED,
 }
 _POLLS_PER_FRAME = 1.5
 

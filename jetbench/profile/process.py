@@ -63,10 +63,13 @@ class WatchedProcess:
 
     def sample(self, moment: float, seconds: float, late_s: float) -> None:
         try:
-            stacks = self._reader.stacks() if self._reader else {}
+            read = self._reader.stacks() if self._reader else {}
         except Ended:
             self.has_ended = True
             return
+        # Between two callbacks from native code, a thread is unknown to Python.
+        absent: Dict[int, Optional[Stack]] = dict.fromkeys(self.lanes if read else (), ())
+        stacks = {thread: s for thread, s in {**absent, **read}.items() if s is not None}
         for thread, stack in stacks.items():
             self._lane(thread).add_sample(moment, stack, seconds, late_s)
         if not self.has_a_result:
@@ -116,6 +119,8 @@ def _is_importing(stack: Stack) -> bool:
 
 
 def _is_starting(stack: Stack) -> bool:
+    if any(place.function.rpartition(".")[2] == "fit" for place in stack):
+        return False  # Training gives no first result to wait for.
     files = {place.file for place in stack}
     is_tuned = any(file.endswith("/load.py") for file in files)
     return _IMPORTING in files or is_tuned or any(map(_RUNTIMES.search, files))

@@ -1,7 +1,6 @@
 """Reads a running Python's stacks from its memory, without stopping it or taking its GIL."""
 
 import bisect
-import contextlib
 import os
 import struct
 import sys
@@ -73,18 +72,15 @@ class StackReader:
     def close(self) -> None:
         os.close(self._memory)
 
-    def stacks(self) -> Dict[int, Stack]:
-        """By the thread's identifier. A thread that could not be read is left out."""
+    def stacks(self) -> Dict[int, Optional[Stack]]:
+        """By the thread's identifier; None for one that would not hold still."""
         if time.monotonic() > self._forget_at:
             self._codes, self._places, self._other_roots = {}, {}, set()
             self._forget_at = time.monotonic() + _FORGET_AFTER_S
-        stacks = {}
-        with contextlib.suppress(*_TORN):
-            for thread, address in self._threads():
-                stack = self._whole_stack(address)
-                if stack is not None:
-                    stacks[thread] = stack
-        return stacks
+        try:
+            return {thread: self._whole_stack(address) for thread, address in self._threads()}
+        except _TORN:  # A thread has just ended.
+            return {}
 
     def _whole_stack(self, thread: int) -> Optional[Stack]:
         """A frame that returns while it is read cuts the stack short, so its root is checked.

@@ -10,7 +10,8 @@ from typing import NamedTuple, Optional, Pattern, Sequence, Tuple
 from jetbench.profile.sources import Sources, is_in_a_tuned_folder, is_jetbenchs
 from jetbench.profile.spans import Place, Stack
 
-SLEEP, HANDOFF = "sleep", "handoff"  # Two kinds of waiting, told apart until the report.
+# Kinds of waiting: for time to pass, for the next piece of work, and for another to finish.
+SLEEP, HANDOFF, BLOCKED = "sleep", "handoff", "blocked"
 
 Table = Sequence[Tuple[str, Pattern[str]]]
 
@@ -33,9 +34,10 @@ _LIBRARIES = _table(
     ("output", r"/imageio/.*:(\w+\.)?(append_data|imwrite)$|/(zmq|socket).*:(\w+\.)?send\w*$"),
     ("capture", r"/(picamera2?|jetcam|nanocamera|imutils/video|imageio|av|decord|mss)/"),
     ("capture", r"/PIL/\w+\.py:(\w+\.)?(open|load)$"),
-    (HANDOFF, r"/(threading|queue|selectors|multiprocessing/\w+)\.py:(\w+\.)?(wait|get|put|join)$"),
-    (HANDOFF, r"/selectors\.py|/concurrent/futures/.*:(\w+\.)?(result|as_completed|_worker)$"),
-    (HANDOFF, r"/multiprocessing/.*:(\w+\.)?(recv|next|map|poll)$|/(rospy|rclpy)/.*(sleep|wait)"),
+    (BLOCKED, r"/(threading|queues?|pool|process)\.py:(\w+\.)?(put|join|map|starmap|apply)$"),
+    (BLOCKED, r"/(subprocess\.py|http/client\.py)|/concurrent/futures/.*(result|as_completed)$"),
+    (HANDOFF, r"/(threading|queue|multiprocessing/\w+)\.py:(\w+\.)?(wait|get|recv|next|poll)$"),
+    (HANDOFF, r"/selectors\.py|/concurrent/futures/.*:_worker$|/(rospy|rclpy)/.*(sleep|wait)"),
 )
 _DRAWING = (
     "rectangle|putText|circle|line|polylines|ellipse|fill(Convex)?Poly|draw[A-Z]\\w+|arrowedLine"
@@ -101,7 +103,8 @@ class Stages:
         if not sample:
             return HANDOFF
         if to_anchor and to_anchor.is_before is None:  # Else it is a return that frees memory.
-            return HANDOFF if own != sample[-1] or _MAIN_LOOP.search(statement) else otherwise
+            calling = statement if own == sample[-1] else f"{sample[-1].function}()"
+            return HANDOFF if _MAIN_LOOP.search(calling) else otherwise
         loop_depth = max((each.depth for each in [*related, to_anchor] if each), default=0)
         names = _first(_NAMES, [_words(place) for place in sample[loop_depth:]])
         side = _side(related, names, [statement, *(p.function for p in sample[loop_depth:])])
@@ -111,6 +114,8 @@ class Stages:
             found = "capture"
         if found == "capture" and related and side != "preprocess":
             found = None  # After the model, what is read is a result or an asset.
+        if found == HANDOFF and related and side != "preprocess" and own:
+            found = BLOCKED
         return found or (names if names == "output" else None) or side
 
     def _by_library(self, sample: Stack, own: Optional[Place]) -> Optional[str]:

@@ -24,6 +24,8 @@ from jetbench.telemetry.series import Series
 _MOST_LINES, _MOST_USES, _MOST_THREADS = 20, 20, 8
 _MOST_STRETCHES, _FRAMES_A_STRETCH, _SHORTEST_STRETCH_S = 60, 5, 0.1
 
+_WITH_A_PIPELINE = ("predict", "fit")
+
 _LineKey = Tuple[str, int, str]
 
 
@@ -127,9 +129,9 @@ def _use(model: str, style: str, at: _LineKey, parts: List[Tuple[Calls, float]])
     )
     own_ms = sum(calls.part_s * scale for calls, scale in parts)
     traces = sum(calls.traces for calls, _ in parts)
-    if style == "predict" and own_ms:
+    if style in _WITH_A_PIPELINE and own_ms:
         use["overhead_ms_per_frame"] = round(ms_per_frame - own_ms, 4)
-    if traces and style != "predict":  # That traces its input pipeline in every call.
+    if traces and style not in _WITH_A_PIPELINE:  # Those trace their input pipeline in every call.
         use["traces"] = traces
         use["tracing_ms_per_frame"] = round(sum(c.tracing_s * scale for c, scale in parts), 4)
     return use

@@ -8,7 +8,7 @@ from jetbench.profile.loops import Lane, Loop
 from jetbench.profile.process import WatchedProcess
 from jetbench.profile.sources import Sources
 from jetbench.profile.spans import Role
-from jetbench.profile.stages import HANDOFF, SLEEP
+from jetbench.profile.stages import BLOCKED, HANDOFF, SLEEP
 
 _IDLE_SHARE = 0.02
 _SPARE_SHARE = 0.1  # Of a frame: less waiting than this is jitter.
@@ -107,8 +107,9 @@ class Threads:
     @property
     def holding_up(self) -> Optional[Helper]:
         """The thread that the frames wait for, unless that itself waits for a camera or a clock."""
-        waiting = self.share(HANDOFF)
-        if waiting < _SPARE_SHARE or any(h.share(PACED) >= _SPARE_SHARE for h in self.helpers):
+        waiting = self.share(HANDOFF, BLOCKED)
+        is_paced = any(each.share(PACED) >= _SPARE_SHARE for each in self.helpers)
+        if (self.share(BLOCKED) if is_paced else waiting) < _SPARE_SHARE:
             return None
         busy = [h for h in self.helpers if h.busy_share >= waiting / 2]
         return next((each for each in busy if each.share(SLEEP) < each.busy_share), None)

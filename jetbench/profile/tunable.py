@@ -10,7 +10,15 @@ from jetbench.profile.threads import Threads
 from jetbench.record.types.profile import TunableModel
 from jetbench.runtimes.catalogue import recognise
 
-_NOT_REPLACED = ("tuned folder", "PyTorch", "TensorRT", "OpenCV", "MediaPipe")
+_NOT_REPLACED = (
+    "tuned folder",
+    "PyTorch",
+    "TensorRT",
+    "OpenCV",
+    "MediaPipe",
+    "fit",
+    "train_on_batch",
+)
 
 
 class Called(NamedTuple):

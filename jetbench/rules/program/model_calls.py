@@ -31,20 +31,23 @@ def predict_is_little_of_a_frame(record: Record) -> Outcome:
     worst = uses[0]
     own_ms = worst["ms_per_call"] * (1 - worst["overhead_ms_per_frame"] / worst["ms_per_frame"])
     named = _PREDICTING.search(worst["code"])
-    model = named.group(1) if named else "model"
+    model, call_time = named.group(1) if named else "model", quantity("_ms", worst["ms_per_call"])
+    wrapping = code(
+        f"infer = tf.function(lambda x: {model}(x, training=False))",
+        "result = tf.nest.map_structure(np.asarray, infer(x))",
+    )
+    fix = (
+        f"Wrap the model once, before the loop, and call that for each frame:\n{wrapping}\n"
+        f"{model}.predict_on_batch(x) is a smaller edit, and saves most of it too."
+    )
     return costing(
         record,
         "predict-in-loop",
         ms,
-        f"At {place_text(worst)}, predict() takes {quantity('_ms', worst['ms_per_call'])} a call, "
+        f"At {place_text(worst)}, {worst['style']}() takes {call_time} a call, "
         f"and the model's graph {quantity('_ms', own_ms)} of that. "
         f"The rest costs {cost_text(record, ms)}.",
-        "Wrap the model once, before the loop, and call that for each frame:\n"
-        + code(
-            f"infer = tf.function(lambda x: {model}(x, training=False))",
-            "result = tf.nest.map_structure(np.asarray, infer(x))",
-        )
-        + f"\n{model}.predict_on_batch(x) is a smaller edit, and saves most of it too.",
+        fix if worst["style"] == "predict" else None,
         _severity(record, ms),
     )
 

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from typing import Any, Callable, Dict, List, Optional
+from typing import Any, Callable, List, Optional
 
 from ..hooks import targets
 from ..hooks.patching import Importer, Target, argument, replace
@@ -53,7 +53,7 @@ _direct_call = _once_for_each("direct call", _keras_name)
 
 
 def _function_name(function: Any) -> str:
-    name = str(getattr(function, "__name__", None) or getattr(function.graph, "name", "function"))
+    name = str(getattr(function, "__name__", None) or getattr(function, "name", "function"))
     return "" if _NO_MODEL.search(name) else name
 
 
@@ -157,12 +157,9 @@ def install(importer: Importer, saves_inputs: bool) -> None:
     function = hook(_function_call, _function_inputs)._replace(is_graph_call=True)
     executing = ["execute", "execute_v2", "execute_async", "execute_async_v2", "execute_async_v3"]
     detectors = ["CascadeClassifier.detectMultiScale", "FaceDetectorYN.detect"]
-    by_method: Dict[str, Naming] = {
-        "predict": _once_for_each("predict", _keras_name),
-        "predict_on_batch": _once_for_each("predict_on_batch", _keras_name),
-        "__call__": _keras_call,
-    }
-    for method, subject in by_method.items():
+    importer.wrap(targets.keras_method("__call__"), timed(hook(_keras_call, _keras_inputs)))
+    for method in ("predict", "predict_on_batch", "fit", "train_on_batch"):
+        subject = _once_for_each(method, _keras_name)
         importer.wrap(targets.keras_method(method), timed(hook(subject, _keras_inputs)))
     for target, each in (
         (targets.FUNCTION_CALL, function),
