@@ -1,8 +1,13 @@
 """`watch` against programs' own stopwatches; what it costs them; and what --use gains."""
 
+import contextlib
 import json
+import os
 import shutil
+import signal
+import subprocess
 import tempfile
+import time
 from pathlib import Path
 from typing import Any, Dict, Iterator, List, Sequence, Tuple
 
@@ -19,7 +24,7 @@ STYLES = ("flat", "classes", "capture_thread", "session", "lite", "two_models")
 FRAMES = 150
 MOST_POINTS = 5
 SLOWDOWNS = ((30, 1.02), (2, 1.05))  # A frame's milliseconds, and the target.
-PAIRS, SECONDS = 20, 4
+PAIRS, SECONDS, TURN_S = 24, 5, 0.3
 MOST_GROWTH_MIB = 2
 LEAST_GAIN, GAIN_PAIRS = 20, 5
 TOLERANCE = 1e-5
@@ -57,19 +62,40 @@ def _shares(stages: Dict[str, float]) -> Dict[str, float]:
 
 
 def _slowdowns(stack: str) -> Iterator[Row]:
-    unit_ms = _bare(stack, "fixed_work", 100, SCALE="10")["stages"]["all"] / 10
+    unit_ms = _run(stack, [], "fixed_work", 100, SCALE="10")[0]["frame_ms"] / 10
     for frame_ms, most in SLOWDOWNS:
-        arguments, scale = (
-            (stack, "fixed_work", SECONDS * 1000 // frame_ms),
-            str(frame_ms / unit_ms),
-        )
-        watched, bare = alternately(
-            PAIRS,
-            lambda a=arguments, s=scale: _watched(*a, SCALE=s)[0]["stages"]["all"],
-            lambda a=arguments, s=scale: _bare(*a, SCALE=s)["stages"]["all"],
-        )
+        frames, scale = SECONDS * 1000 // frame_ms, str(frame_ms / unit_ms)
+        watched, bare = zip(*(_in_turns(stack, frames, scale, pair) for pair in range(PAIRS)))
         what = f"a {frame_ms} ms frame, watched / bare, on {stack}"
         yield what, ratio_text(watched, bare, "ms"), ratio_verdict(watched, bare, most)
+
+
+def _in_turns(stack: str, frames: int, scale: str, pair: int) -> List[float]:
+    """The machine wanders by more than the target within seconds, so the two take short turns.
+
+    jetbench is stopped together with the program that it watches.
+    """
+    with tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as leaving:
+        results, running = [Path(scratch, name) for name in ("watched", "bare")], []
+        for before, result in zip((_watch_command(stack), []), results):
+            running.append(
+                start([*before, *_program(stack, "fixed_work", frames, result)], SCALE=scale)
+            )
+            leaving.callback(_signal_group, running[-1], signal.SIGKILL)
+            while not result.with_suffix(".began").exists() and running[-1].poll() is None:
+                time.sleep(0.005)
+            _signal_group(running[-1], signal.SIGSTOP)
+        while any(each.poll() is None for each in running):
+            for each in running[:: 1 if pair % 2 else -1]:
+                _signal_group(each, signal.SIGCONT)
+                time.sleep(TURN_S)
+                _signal_group(each, signal.SIGSTOP)
+        return [json.loads(result.read_text())["frame_ms"] for result in results]
+
+
+def _signal_group(leader: subprocess.Popen, number: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(leader.pid, number)
 
 
 def _memory(stack: str) -> Row:
@@ -114,24 +140,28 @@ def _files(stack: str) -> Path:
     return cached(f"programs-{source.name}", fill)
 
 
+def _program(stack: str, name: str, frames: int, result: object) -> List[str]:
+    files = _files(stack)
+    words = [python_of(stack), _PROGRAMS / f"{name}.py", files / "video.avi", files, frames, result]
+    return list(map(str, words))
+
+
+def _watch_command(stack: str, options: Sequence[str] = ()) -> List[str]:
+    return [python_of(stack), "-m", "jetbench", "watch", "--json", *options, "--"]
+
+
 def _run(
     stack: str, before: List[str], name: str, frames: int, **variables: str
 ) -> Tuple[Json, str]:
-    files = _files(stack)
-    with tempfile.NamedTemporaryFile() as result:
-        program = [python_of(stack), _PROGRAMS / f"{name}.py", files / "video.avi", files, frames]
-        output = output_of(start([*before, *map(str, program), result.name], **variables))
-        return json.load(result), output
-
-
-def _bare(stack: str, name: str, frames: int, **variables: str) -> Json:
-    return _run(stack, [], name, frames, **variables)[0]
+    with tempfile.TemporaryDirectory() as scratch:
+        result = Path(scratch, "result")
+        output = output_of(start([*before, *_program(stack, name, frames, result)], **variables))
+        return json.loads(result.read_text()), output
 
 
 def _watched(
     stack: str, name: str, frames: int, options: Sequence[str] = (), **variables: str
 ) -> Tuple[Json, Json]:
     """The program's own account, and jetbench's record."""
-    watch = [python_of(stack), "-m", "jetbench", "watch", "--json", *options, "--"]
-    own, output = _run(stack, watch, name, frames, **variables)
+    own, output = _run(stack, _watch_command(stack, options), name, frames, **variables)
     return own, json.loads(output)

@@ -130,6 +130,8 @@ class Lane:
         if self._recent:
             self._samples_until(span.end)
         if span.site.role is Role.MODEL and span.site not in self._called:
+            if self._loop and not (self._called or shows_frames(self._loop.anchor)):
+                self._loop = self._best = None  # It was only polling for the first frame.
             self._called.add(span.site)
             self._start_ups.add(span.start)
         self._add_step(Step(self._last, samples, span))

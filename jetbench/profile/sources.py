@@ -48,16 +48,24 @@ def _holds_manifest(folder: str) -> bool:
 
 
 class Sources:
-    def __init__(self, standard_libraries: Iterable[str], loop_stack: Stack, folder: str) -> None:
-        """`folder` is where the command was run. An installed program's package counts as own."""
+    def __init__(
+        self, standard_libraries: Iterable[str], calls: Sequence[Stack], folder: str
+    ) -> None:
+        """`calls` are those of the frames' loop, and `folder` is where the command was run."""
         self._standard = tuple(os.path.join(each, "") for each in standard_libraries)
         self._folder = folder
         self._statements: Dict[str, Dict[int, Statement]] = {}
         self._own_package = ""
-        files = [place.file for place in loop_stack]
-        if all(os.path.basename(os.path.dirname(f)) == "bin" for f in files if self._is_own(f)):
-            packages = [found.group() for found in map(_PACKAGE.match, files) if found]
-            self._own_package = next((p for p in packages if not _LAUNCHERS.search(p)), "")
+        self._own_package = self._installed_program(calls) if calls else ""
+
+    def _installed_program(self, calls: Sequence[Stack]) -> str:
+        """A package counts as the user's own if it was run as a command, or holds the loop."""
+        files = [place.file for place in calls[0]]
+        if any(os.path.basename(os.path.dirname(f)) != "bin" for f in files if self._is_own(f)):
+            partings = (at for at in zip(*calls) if len({place[:3] for place in at}) > 1)
+            files = [at[0].file for at in partings][:1]
+        packages = [found.group() for found in map(_PACKAGE.match, files) if found]
+        return next((each for each in packages if not _LAUNCHERS.search(each)), "")
 
     def _is_own(self, file: str) -> bool:
         package = _PACKAGE.match(file)
@@ -83,7 +91,7 @@ class Sources:
         return self._statements[place.file].get(place.line, Statement(place.line, "", ""))
 
     def source_line(self, place: Place) -> SourceLine:
-        file = os.path.normpath(place.file)
+        file = re.split("/(?:site|dist)-packages/", os.path.normpath(place.file))[-1]
         if file.startswith(os.path.join(self._folder, "")):
             file = os.path.relpath(file, self._folder)
         line, code, _ = self.statement(place)

@@ -43,7 +43,8 @@ class Threads:
         assert chief.loop
         self.process, self.loop = chief.process, chief.loop
         libraries = {each.process.inbox.process["standard_library"] for each in threads}
-        self.sources = Sources(libraries, self.loop.anchor.stack, folder)
+        sites = [self.loop.anchor, *self.loop.calls]
+        self.sources = Sources(libraries, [site.stack for site in sites], folder)
         alike = [each for each in threads if each.loop and _work(each.loop) == _work(self.loop)]
         self.loops = [each.loop for each in alike if each.loop]
         self.frames = sum(loop.frames for loop in self.loops)

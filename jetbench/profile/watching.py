@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import shutil
 import tempfile
 import time
 from typing import Callable, List, Mapping, NamedTuple, Optional, Sequence, Tuple
@@ -65,7 +66,9 @@ class Watched(NamedTuple):
 
 def watch_once(command: Sequence[str], options: WatchOptions, run: Run) -> Watched:
     originals = {folder: original_of(folder) for folder in options.use}
-    with tempfile.TemporaryDirectory(prefix="jetbench-") as scratch:
+    with contextlib.ExitStack() as leaving:
+        scratch = tempfile.mkdtemp(prefix="jetbench-")
+        leaving.callback(shutil.rmtree, scratch, ignore_errors=True)  # A child may still write.
         sampler, environment = Sampler(scratch), dict(os.environ)
         if options.profile:
             has_duration = options.duration_s is not None

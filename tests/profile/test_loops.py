@@ -69,6 +69,11 @@ def test_a_warm_up_loop_and_each_models_first_call_are_in_no_frame():
     assert (loop.frames, loop.seconds) == (47, pytest.approx(47 * 0.02))
 
 
+def test_long_polling_for_the_first_frame_does_not_make_each_poll_a_frame():
+    loop = lane_of([SLEEP] * 5000, frames(50, lambda n: [SLEEP] * 4 + [DETECT])).main_loop()
+    assert (loop.anchor, loop.frames) == (DETECT, 48)
+
+
 def test_the_longest_of_two_long_loops_is_the_programs():
     warm_up = [site("model", 21)] * 5000
     loop = lane_of(warm_up, frames(4000, lambda n: [READ, DETECT]), warm_up[:2500]).main_loop()
@@ -78,7 +83,7 @@ def test_the_longest_of_two_long_loops_is_the_programs():
 def test_a_gap_is_shared_out_by_its_samples_and_by_the_side_of_the_model():
     lane = lane_of(frames(40, lambda n: [(2, 0.03), DETECT, (4, 0.02), (SLEEP, 0.005)]))
     loop, ms = lane.main_loop(), {}
-    for cost in costs_of_loop(loop, Sources([], at(3), "/nowhere")):
+    for cost in costs_of_loop(loop, Sources([], [at(3)], "/nowhere")):
         ms[cost.stage] = ms.get(cost.stage, 0) + 1000 * cost.seconds / loop.frames
     assert ms == pytest.approx({"preprocess": 30, "model": 10, "postprocess": 20, "waiting": 5})
 

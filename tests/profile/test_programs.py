@@ -177,7 +177,7 @@ def test_an_installed_program_is_its_own_code(tmp_path):
     profile = watched(tmp_path, command=command, PATH=f"{sys.prefix}/bin:/usr/bin").record[
         "profile"
     ]
-    assert profile["lines"][0]["file"] == "lib/site-packages/tracker/__main__.py"
+    assert profile["lines"][0]["file"] == "tracker/__main__.py"
 
 
 def test_a_model_that_is_loaded_for_each_frame_is_found(tmp_path):

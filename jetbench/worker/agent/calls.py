@@ -6,6 +6,7 @@ import sys
 from typing import Any, Callable, List, Optional
 
 from ..hooks import targets
+from ..hooks.keras_rank import with_rank
 from ..hooks.patching import Importer, Target, argument, replace
 from ..hooks.tags import Tags
 from .loads import loaded, session_names, subject_at, tagged
@@ -103,12 +104,17 @@ def _leaves(value: Any) -> List[Any]:
 
 def _keras_inputs(call: Call) -> Inputs:
     model, given = call.args[0], argument(*call[:2], 1, "x", "inputs")
-    names = getattr(model, "input_names", None) or [
-        each.name for each in getattr(model, "inputs", None) or ()
-    ]
-    if isinstance(given, dict) and set(given) == set(names):
-        return given
-    return dict(zip(names or ["input"], _leaves(given)))
+    tensors = getattr(model, "inputs", None)
+    if not tensors:
+        return {f"input_{n}": each for n, each in enumerate(_leaves(given))}
+    names = getattr(model, "input_names", None) or [each.name for each in tensors]
+    is_by_name = isinstance(given, dict) and set(given) == set(names)
+    values = [given[name] for name in names] if is_by_name else _leaves(given)
+    return {
+        name: with_rank(value, len(tensor.shape))
+        for name, value, tensor in zip(names, values, tensors)
+        if hasattr(value, "shape")
+    }
 
 
 def _function_inputs(call: Call) -> Inputs:

@@ -37,8 +37,8 @@ def _returned(otherwise: str, *names: str) -> Callable[[Call], Subject]:
 def _filled(otherwise: str, *names: str) -> Callable[[Call], Subject]:
     def subject(call: Call) -> Subject:
         content = argument(*call[:2], 1, *names)
-        if content is None and call.kwargs.get("model_content"):
-            content = file_of_size(len(call.kwargs["model_content"]))
+        content = content or call.kwargs.get("model_content")
+        content = file_of_size(len(content)) if isinstance(content, bytes) else content
         return tagged(call.args[0], subject_at(content, otherwise))
 
     return subject
@@ -52,6 +52,8 @@ def _weights(call: Call) -> Subject:
 
 def _saved_model(call: Call) -> Subject:
     subject = subject_at(argument(*call[:2], 0, "export_dir"), "SavedModel")
+    if "_lazy_original" in vars(call.result):  # A stand-in, which looking into would load.
+        return subject
     for function in filter(callable, vars(call.result).values()):
         loaded.put(function, subject)
     for name, function in getattr(call.result, "signatures", {}).items():

@@ -87,7 +87,9 @@ def traced(function: Function) -> Function:
             return function(*args, **kwargs)
         finally:
             thread.is_in_a_span = was_in_a_span
-            thread.tracing_s = before + monotonic() - start if was_in_a_span else 0.0
+            thread.tracing_s = before + monotonic() - start
+            if not was_in_a_span:
+                thread.tracing_s, thread.inner_model = 0.0, None
 
     return tracing
 

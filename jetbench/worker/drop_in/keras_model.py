@@ -4,6 +4,7 @@ import sys
 from typing import Any, Dict
 
 from ..hooks import targets
+from ..hooks.keras_rank import with_rank
 from ..hooks.patching import Function, Importer, argument
 from .nests import packed, unpacked
 from .replacement import CannotServe, Replacement
@@ -32,12 +33,19 @@ class KerasStandIn(StandIn):
     def __class__(self) -> Any:
         return self._model_class
 
+    def _by_name(self, inputs: Any) -> Dict[str, Any]:
+        given, shapes = (
+            unpacked(self._entry["takes"], inputs),
+            self._lazy_original.replacement.shapes,
+        )
+        return {name: with_rank(value, len(shapes[name])) for name, value in given.items()}
+
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         def feed() -> Dict[str, Any]:
             others = {*args[1:2], *(v for k, v in kwargs.items() if k != "inputs")}
             if args[2:] or not others <= {None, False}:
                 raise CannotServe("it was called for training, or with further arguments")
-            return unpacked(self._entry["takes"], argument(args, kwargs, 0, "inputs"))
+            return self._by_name(argument(args, kwargs, 0, "inputs"))
 
         return call_on_tensors(
             self._lazy_original,
@@ -54,7 +62,7 @@ class KerasStandIn(StandIn):
             if args[3:] or any(v is not None for k, v in kwargs.items() if k not in _PACING):
                 raise CannotServe("predict() was given steps or callbacks")
             original.require_unchanged()
-            given = unpacked(self._entry["takes"], argument(args, kwargs, 0, "x"))
+            given = self._by_name(argument(args, kwargs, 0, "x"))
             outputs = original.replacement({name: as_array(each) for name, each in given.items()})
             return packed(self._entry["gives"], outputs)
 

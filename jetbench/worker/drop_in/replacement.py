@@ -25,7 +25,7 @@ class _Thread(_local):
 class Replacement:
     def __init__(self, manifest: Dict[str, Any], load: Callable[[], Any], report: Report) -> None:
         self.original, self.report = manifest["original"], report
-        self._shapes = {each["name"]: each["shape"] for each in manifest["inputs"]}
+        self.shapes = {each["name"]: each["shape"] for each in manifest["inputs"]}
         self._load = load
         self._model: Optional[Callable[[Arrays], Arrays]] = None
         self._pid = 0
@@ -82,9 +82,9 @@ class Replacement:
 
     def require_shapes(self, shapes: Dict[str, Any]) -> None:
         """A size of None is one that a graph leaves open."""
-        if set(shapes) != set(self._shapes):
-            raise CannotServe(f"the inputs were {sorted(shapes)}, not {sorted(self._shapes)}")
-        for name, wanted in self._shapes.items():
+        if set(shapes) != set(self.shapes):
+            raise CannotServe(f"the inputs were {sorted(shapes)}, not {sorted(self.shapes)}")
+        for name, wanted in self.shapes.items():
             shape = list(shapes[name])
             if len(shape) != len(wanted) or any(n not in (None, w) for n, w in zip(shape, wanted)):
                 raise CannotServe(f"an input had the shape {shape}, and the folder takes {wanted}")

@@ -79,7 +79,8 @@ class _Signatures(collections.abc.Mapping):
     def __getitem__(self, name: str) -> Any:
         if name not in self._facts["signatures"]:
             raise KeyError(name)
-        if name == self._facts["signature"]:
+        is_alias = name == "serve" and name in self._facts["calls"]  # Keras 3 exports both.
+        if name == self._facts["signature"] or is_alias:
             return self._tuned
         return self._original.get(f"the signature {name}", may_change=True).signatures[name]
 

@@ -108,7 +108,12 @@ def _replace_copies(name: str, original: Function, wrapper: Function) -> None:
 
 
 def replace(owner: Any, attribute: str, original: Function, wrap: Wrap) -> Any:
-    wrapper: Any = functools.wraps(original)(wrap(original))
+    def inherited(self: Any, *args: Any, **kwargs: Any) -> Any:
+        return getattr(super(owner, self), attribute)(*args, **kwargs)
+
+    wrapper: Any = functools.wraps(original)(
+        wrap(original if attribute in vars(owner) else inherited)
+    )
     wrapper.autograph_info__ = None  # Or tf.function would rewrite its source.
     if isinstance(owner, ModuleType) and type(original) is type(len):
         wrapper = functools.wraps(original)(_Builtin(wrapper))
