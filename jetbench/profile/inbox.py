@@ -3,10 +3,12 @@
 import json
 import mmap
 import struct
-from typing import Dict, List, Optional
+from typing import Any, Dict, List, Optional, Tuple
 
 from jetbench.compat import Json
 from jetbench.profile.spans import Site, Span
+
+_PATIENCE = 100  # Later spans, after which a missing one is given up.
 
 
 class Inbox:
@@ -43,14 +45,13 @@ class Inbox:
         self.has_lost_spans = False
         if self._ring is None:
             return spans
-        size = self._format.size
-        slots = len(self._ring) // size
-        while len(spans) < slots:
-            number, site, *figures, again = self._format.unpack_from(
-                self._ring, self._spans_read % slots * size
-            )
+        while len(spans) < len(self._ring) // self._format.size:
+            number, site, *figures, again = self._slot(0)
             if number <= self._spans_read or number != again:  # Not yet written, or half.
-                break
+                if self._slot(_PATIENCE)[0] <= self._spans_read:
+                    break
+                self._spans_read += 1  # A signal has kept its thread from ever writing it.
+                continue
             if number > self._spans_read + 1:
                 self.has_lost_spans, spans = True, []
             if site not in self._sites:
@@ -58,6 +59,11 @@ class Inbox:
             spans.append(Span(self._sites[site], *figures))
             self._spans_read = number
         return spans
+
+    def _slot(self, ahead: int) -> Tuple[Any, ...]:
+        assert self._ring
+        place = (self._spans_read + ahead) * self._format.size % len(self._ring)
+        return self._format.unpack_from(self._ring, place)
 
     def close(self) -> None:
         if self._ring:

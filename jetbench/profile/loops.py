@@ -2,7 +2,7 @@
 
 import collections
 import math
-from typing import Counter, Dict, List, NamedTuple, Optional, Set, Tuple
+from typing import Counter, Deque, Dict, List, NamedTuple, Optional, Set, Tuple
 
 from jetbench.profile.anchor import choose_anchor, shows_frames
 from jetbench.profile.spans import Role, Site, Span, Stack
@@ -96,7 +96,8 @@ class Lane:
         self._best: Optional[Loop] = None
         self._steps: List[Step] = []
         self._last: Optional[Span] = None
-        self._recent: List[Tuple[float, Stack, float]] = []  # A span may yet prove to cover these.
+        # A span may yet prove to cover these.
+        self._recent: Deque[Tuple[float, Stack, float]] = collections.deque()
         self._older: Samples = {}
         self._called: Set[Site] = set()
         self._start_ups: Set[float] = set()  # When each model's first call began.
@@ -110,8 +111,8 @@ class Lane:
         if len(self._recent) > _MOST_RECENT_SAMPLES:
             self._older = self._samples_until(self._recent[_MOST_RECENT_SAMPLES // 2][0])
 
-    def forget_samples(self) -> None:
-        self._recent, self._older = [], {}
+    def forget_samples_before(self, moment: float) -> None:
+        self._samples_until(moment)
 
     def loose_samples(self) -> Samples:
         """Since its last span; for a thread that has none, all."""
@@ -119,16 +120,13 @@ class Lane:
 
     def _samples_until(self, moment: float) -> Samples:
         samples, self._older = self._older, {}
-        for taken, stack, seconds in self._recent:
-            if taken < moment:
-                _add_sample(samples, stack, seconds)
-        self._recent = [each for each in self._recent if each[0] >= moment]
+        while self._recent and self._recent[0][0] < moment:
+            _add_sample(samples, *self._recent.popleft()[1:])
         return samples
 
     def add_span(self, span: Span) -> None:
-        samples = self._samples_until(span.start) if self._recent else {}
-        if self._recent:
-            self._samples_until(span.end)
+        samples = self._samples_until(span.start)
+        self.forget_samples_before(span.end)
         if span.site.role is Role.MODEL and span.site not in self._called:
             if self._loop and not (self._called or shows_frames(self._loop.anchor)):
                 self._loop = self._best = None  # It was only polling for the first frame.

@@ -1,6 +1,5 @@
 """The thread that follows all the program's Python processes while it runs."""
 
-import glob
 import os
 import random
 import threading
@@ -10,11 +9,11 @@ from typing import Dict, List, Optional
 from jetbench.profile.process import WatchedProcess
 from jetbench.telemetry.series import Series
 
-_FIRST_INTERVAL_S, _USUAL_S, _LONGEST_INTERVAL_S = 0.001, 0.01, 0.1
+_FIRST_INTERVAL_S, _USUAL_S, _LONGEST_INTERVAL_S = 0.001, 0.02, 0.1
 _DOUBLES_AFTER = 700  # Samples.
-_CPU_SHARE, _FIRST_CPU_SHARE, _FIRST_CPU_S = 0.015, 0.1, 0.1
+_CPU_SHARE, _FIRST_CPU_SHARE, _FIRST_CPU_S = 0.01, 0.1, 0.1
 _AVERAGED_SAMPLES = 50
-_LOOK_AROUND_S = 0.1
+_LOOK_AROUND_S, _READ_SPANS_S = 0.1, 0.05
 _MOST_ENDED = 64
 
 
@@ -71,7 +70,7 @@ class Sampler:
             self.fault = repr(error)
 
     def _run(self) -> None:
-        looked, last = 0.0, time.monotonic()
+        looked, read, last = 0.0, 0.0, time.monotonic()
         while not self._stopping.is_set():
             interval_s = self._pace.interval_s()
             pause_s = interval_s * random.uniform(0.5, 1.5)  # Never in step with the frames.
@@ -84,8 +83,10 @@ class Sampler:
             if now - looked > _LOOK_AROUND_S:
                 looked = now
                 self._look_around()
-            for process in self._running.values():
-                process.read_spans()
+            if now - read > _READ_SPANS_S:  # In batches, which cost less.
+                read = now
+                for process in self._running.values():
+                    process.read_spans()
             self._follow_start_up(now, now - last)
             last = now
 
@@ -96,12 +97,12 @@ class Sampler:
             if any(process.has_a_result for process in processes):
                 self.first_result, self._pace = now, _Pace()
                 for lane in (lane for process in processes for lane in process.lanes.values()):
-                    lane.forget_samples()
+                    lane.forget_samples_before(now - 2 * _READ_SPANS_S)
 
     def _look_around(self, is_last: bool = False) -> None:
-        for path in glob.glob(os.path.join(glob.escape(self._folder), "*.notes")):
-            name = os.path.splitext(path)[0]
-            if name not in self._running:
+        for file in os.listdir(self._folder):
+            name = f"{self._folder}/{file[: -len('.notes')]}"
+            if file.endswith(".notes") and name not in self._running:
                 self._running[name] = WatchedProcess(name)
         mib = sum(process.look_around() for process in self._running.values())
         if mib:

@@ -116,16 +116,16 @@ def test_the_wait_in_a_live_cameras_read_is_waiting(tmp_path):
     picture = cv2.imencode(".jpg", np.random.randint(0, 256, (96, 128, 3), "uint8"))[1].tobytes()
     def camera():
         with open("camera.mjpg", "wb", 0) as pipe:
-            for _ in range(60):
+            for number in range(220):
                 pipe.write(picture)
-                threading.Event().wait(0.02)
+                threading.Event().wait(0.02 * (number > 160))  # FFmpeg reads ahead as it opens.
     threading.Thread(target=camera).start()
     cap = cv2.VideoCapture("camera.mjpg", cv2.CAP_FFMPEG)
     while cap.read()[0]:
         session.run(None, {"x": x})
     """
     write_program(tmp_path, body)
-    done = watched(tmp_path, OPENCV_FFMPEG_CAPTURE_OPTIONS="probesize;32|analyzeduration;1")
+    done = watched(tmp_path)
     profile = done.record["profile"]
     assert (costliest_stage(profile), profile["keeps_up"]) == ("waiting", True)
     assert not alarms(done.record)

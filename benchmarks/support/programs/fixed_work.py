@@ -1,4 +1,4 @@
-"""The same work in each frame: `SCALE` times about a millisecond, with five timed calls."""
+"""The same work in each frame, in proportion to SCALE, with a capture, a model and an output."""
 
 import os
 import resource
@@ -9,6 +9,7 @@ import numpy as np
 import onnxruntime
 import stopwatch
 
+os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # Cores differ by more than the target.
 scale = float(os.environ["SCALE"])
 options = onnxruntime.SessionOptions()
 options.intra_op_num_threads = 1
@@ -16,18 +17,16 @@ session = onnxruntime.InferenceSession(stopwatch.MODELS + "/tiny.onnx", options)
 picture = np.random.RandomState(0).rand(32, 32, 3).astype(np.float32)
 counted, seconds, last = 0, 0.0, time.perf_counter()
 for frame in stopwatch.frames():
-    cv2.imread(stopwatch.MODELS + "/dot.bmp")
+    dot = cv2.imread(stopwatch.MODELS + "/dot.bmp")
     for _ in range(round(40 * scale)):
         x = cv2.blur(picture, (9, 9))
     session.run(None, {"x": x})
     total = sum(index * index for index in range(round(20000 * scale)))
-    session.run(None, {"x": picture})
-    cv2.imread(stopwatch.MODELS + "/dot.bmp")
-    time.sleep(0)
+    cv2.imencode(".bmp", dot)
     if frame == 1:
         open(stopwatch.RESULT + ".began", "w").close()
     now = time.perf_counter()
-    if frame > 1 and now - last < 0.25:  # A longer one had to wait for its turn.
+    if frame > 1 and now - last < 0.095:  # A longer one had to wait for its turn.
         counted, seconds = counted + 1, seconds + now - last
     last = now
 with open(f"/proc/{os.getppid()}/status") as status:

@@ -63,7 +63,7 @@ _plain_function = _once_for_each("tf.function", _function_name)
 
 def _function_call(call: Call) -> Optional[Subject]:
     """A function that traced a model is known by that model."""
-    function, inner = call.args[0], thread.inner_model
+    function, inner = call.args[0], thread.state.inner_model
     if inner is not None and loaded.of(function) is None:
         known = loaded.of(inner) or (hasattr(inner, "layers") and Subject(_keras_name(inner)))
         if known:

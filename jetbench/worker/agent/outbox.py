@@ -4,18 +4,20 @@ Rare facts are JSON lines in NAME.notes. Spans go round a ring in NAME.ring, whi
 memory: a write takes no system call, never blocks, and needs no descriptor that could be closed.
 """
 
+import itertools
 import json
 import mmap
 import os
 import struct
 import sys
-from _thread import allocate_lock, get_ident
-from typing import Any, Callable, Dict, Hashable, Optional
+from _thread import allocate_lock
+from typing import Any, Callable, Dict, Hashable
 
 from .layout import interpreter_layout
 
 # Its number, the site, the thread, start, end, part, tracing, and its number again.
 _SPAN = struct.Struct("QQQddddQ")
+_pack_into, _SIZE = _SPAN.pack_into, _SPAN.size
 _SLOTS = 8192
 _MOST_SITES = 2000
 
@@ -25,8 +27,8 @@ class Outbox:
         self.pid = os.getpid()
         self.name = os.path.join(folder, f"{self.pid}-{os.urandom(4).hex()}")
         self.sites: Dict[Hashable, int] = {}
-        self._ring: Optional[mmap.mmap] = None
-        self._sent = 0
+        self._ring: Any = None
+        self._numbers = itertools.count(1)
         self._faults = 0
         self._lock = allocate_lock()
         try:
@@ -66,17 +68,18 @@ class Outbox:
                     self.sites[key] = len(self.sites) + 1
         return self.sites.get(key, 0)
 
-    def send(self, site: int, start: float, end: float, part: float, tracing: float) -> None:
-        with self._lock:
-            number, place = self._sent + 1, self._sent % _SLOTS * _SPAN.size
-            span = _SPAN.pack(number, site, get_ident(), start, end, part, tracing, number)
-            self._ring[place : place + _SPAN.size] = span  # type: ignore[index]
-            self._sent = number
+    def send(
+        self, site: int, thread: int, start: float, end: float, part: float, tracing: float
+    ) -> None:
+        """It takes no lock, which would be a third of a span's cost."""
+        number = next(self._numbers)
+        place = (number - 1) % _SLOTS * _SIZE
+        _pack_into(self._ring, place, number, site, thread, start, end, part, tracing, number)
 
     def _open_ring(self) -> None:
         if self._ring is None:
             with open(f"{self.name}.ring", "w+b") as file:
-                file.write(bytes(_SLOTS * _SPAN.size))  # A full disk fails here, not as SIGBUS.
+                file.write(bytes(_SLOTS * _SIZE))  # A full disk fails here, not as SIGBUS.
                 file.flush()
                 self._ring = mmap.mmap(file.fileno(), 0)
 

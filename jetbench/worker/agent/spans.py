@@ -1,14 +1,19 @@
-"""Times a wrapped call, and sends it as a span. Only the outermost call of a thread is one."""
+"""Times a wrapped call, and sends it as a span. Only the outermost call of a thread is one.
 
-import sys
-from _thread import _local
+Between two spans the program's work empties the CPU's caches, so each step that a span takes costs
+several times what it would in a tight loop. Hence all that can be is worked out once for a site.
+"""
+
+from _thread import _local, get_ident
+from os import getpid
+from sys import _getframe
 from time import monotonic
-from typing import Any, Callable, Dict, Hashable, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple
 
 from ..hooks.patching import Function, Wrap
-from .outbox import outbox, report_fault
+from .outbox import Outbox, outbox, report_fault
 
-_MOST_SHORTCUTS = 10_000
+_MOST_SHORTCUTS = 2000
 
 
 class Call(NamedTuple):
@@ -30,35 +35,65 @@ class Subject(NamedTuple):
 class Hook(NamedTuple):
     role: str  # One of Role in jetbench/profile/spans.py.
     subject: Callable[[Call], Optional[Subject]] = lambda _: Subject()  # None: not a span.
-    describe: Callable[[Call], Dict[str, Any]] = lambda _: {}  # Asked once for each site.
+    describe: Callable[[Call], Dict[str, Any]] = lambda _: {}
     part_clock: Optional[Callable[[], float]] = None  # Such as the thread's CPU time.
     after: Optional[Callable[[int, Call], None]] = None  # Gets the site's number.
     is_graph_call: bool = False  # Within predict(), this is the model's own work.
 
 
+class _State:
+    __slots__ = ("is_in_a_span", "part_s", "tracing_s", "inner_model", "identifier")
+
+    def __init__(self) -> None:
+        self.is_in_a_span = False
+        self.part_s = self.tracing_s = 0.0
+        self.inner_model: Any = None  # The first model that the outermost call called in turn.
+        self.identifier = get_ident()
+
+
 class _Thread(_local):
-    is_in_a_span = False
-    part_s = 0.0
-    tracing_s = 0.0
-    inner_model: Any = None  # The first model that the outermost call called in turn.
+    def __init__(self) -> None:
+        self.state = _State()
 
 
 thread = _Thread()
-_shortcuts: Dict[Hashable, Tuple[int, List[Any]]] = {}
+# By the raw state of the stack. The code in it is kept, so that its ids stay its own.
+_shortcuts: Dict[Tuple[int, ...], Tuple[Outbox, int, List[Any]]] = {}
 
 
 def timed(hook: Hook) -> Wrap:
+    part_clock, after, identity = hook.part_clock, hook.after, id(hook)
+    is_model, is_load, is_sleep = (hook.role == role for role in ("model", "load", "sleep"))
+
     def wrap(function: Function) -> Function:
         def span(*args: Any, **kwargs: Any) -> Any:
-            if thread.is_in_a_span:
-                return _within_a_span(hook, function, args, kwargs)
-            thread.part_s = -hook.part_clock() if hook.part_clock else 0.0
-            thread.is_in_a_span, start = True, monotonic()
+            state = thread.state
+            if state.is_in_a_span:
+                return _within_a_span(hook, state, function, args, kwargs)
+            state.part_s = -part_clock() if part_clock else 0.0
+            state.is_in_a_span, start = True, monotonic()
             try:
                 result = function(*args, **kwargs)
-                _send(hook, Call(args, kwargs, result), start, monotonic())
+                end = monotonic()
+                try:
+                    part_s = (
+                        args[0] if is_sleep else state.part_s + (part_clock() if part_clock else 0)
+                    )
+                    key: Any = (identity, getpid(), id(args[0]) if is_model else 0)
+                    frame: Any = _getframe(1)
+                    while frame:
+                        key += (id(frame.f_code), frame.f_lasti)
+                        frame = frame.f_back
+                    known = None if is_load else _shortcuts.get(key)
+                    box, site, _ = known or _find_site(hook, key, Call(args, kwargs, result))
+                    if site:
+                        box.send(site, state.identifier, start, end, part_s, state.tracing_s)
+                        if after:
+                            after(site, Call(args, kwargs, result))
+                except Exception as error:
+                    report_fault(error)
             finally:
-                thread.is_in_a_span, thread.tracing_s, thread.inner_model = False, 0.0, None
+                state.is_in_a_span, state.tracing_s, state.inner_model = False, 0.0, None
             return result
 
         return span
@@ -66,14 +101,14 @@ def timed(hook: Hook) -> Wrap:
     return wrap
 
 
-def _within_a_span(hook: Hook, function: Function, args: Any, kwargs: Any) -> Any:
-    if thread.inner_model is None and hook.role == "model":
-        thread.inner_model = args[0]
+def _within_a_span(hook: Hook, state: _State, function: Function, args: Any, kwargs: Any) -> Any:
+    if state.inner_model is None and hook.role == "model":
+        state.inner_model = args[0]
     if not hook.is_graph_call:
         return function(*args, **kwargs)
-    before, start = thread.part_s, monotonic()
+    before, start = state.part_s, monotonic()
     result = function(*args, **kwargs)
-    thread.part_s = before + monotonic() - start
+    state.part_s = before + monotonic() - start
     return result
 
 
@@ -81,50 +116,33 @@ def traced(function: Function) -> Function:
     """For the function in which TensorFlow builds a graph."""
 
     def tracing(*args: Any, **kwargs: Any) -> Any:
-        was_in_a_span, before, start = thread.is_in_a_span, thread.tracing_s, monotonic()
-        thread.is_in_a_span = True  # A model that is only being traced is not being called.
+        state = thread.state
+        was_in_a_span, before, start = state.is_in_a_span, state.tracing_s, monotonic()
+        state.is_in_a_span = True  # A model that is only being traced is not being called.
         try:
             return function(*args, **kwargs)
         finally:
-            thread.is_in_a_span = was_in_a_span
-            thread.tracing_s = before + monotonic() - start
+            state.is_in_a_span, state.tracing_s = was_in_a_span, before + monotonic() - start
             if not was_in_a_span:
-                thread.tracing_s, thread.inner_model = 0.0, None
+                state.tracing_s, state.inner_model = 0.0, None
 
     return tracing
 
 
-def _send(hook: Hook, call: Call, start: float, end: float) -> None:
-    try:
-        subject = hook.subject(call)
-        site = subject and _site(hook, subject, call, sys._getframe(2))
-        if site:
-            part_s = thread.part_s + (hook.part_clock() if hook.part_clock else 0)
-            outbox().send(site, start, end, part_s, thread.tracing_s)
-            if hook.after:
-                hook.after(site, call)
-    except Exception as error:
-        report_fault(error)
-
-
-def _site(hook: Hook, subject: Subject, call: Call, frame: Any) -> int:
-    """A site is a subject and the whole stack that led to it. Line numbers are slow to ask for."""
-    box, frames, shortcut = outbox(), [], [id(hook), subject]
-    while frame:
-        frames.append(frame)
-        shortcut += id(frame.f_code), frame.f_lasti
-        frame = frame.f_back
-    key = (box.pid, *shortcut)
-    if key in _shortcuts:
-        return _shortcuts[key][0]
-    stack = [_place(each) for each in reversed(frames)]
-    number = box.site(
-        (id(hook), subject, tuple(place[:3] for place in stack)),
-        lambda: {"role": hook.role, "stack": stack, **subject._asdict(), **hook.describe(call)},
-    )
-    if len(_shortcuts) < _MOST_SHORTCUTS:  # The code is kept, so that its id stays its own.
-        _shortcuts[key] = number, [each.f_code for each in frames]
-    return number
+def _find_site(hook: Hook, key: Tuple[int, ...], call: Call) -> Tuple[Outbox, int, List[Any]]:
+    """A site is a subject and the whole stack that led to it."""
+    if hook.role == "load" or len(_shortcuts) >= _MOST_SHORTCUTS:
+        _shortcuts.clear()  # The new model may have the address of an old one.
+    box, subject, frames = outbox(), hook.subject(call), [_getframe(2)]
+    while frames[-1].f_back:
+        frames.append(frames[-1].f_back)
+    stack, number = [_place(each) for each in reversed(frames)], 0
+    if subject:
+        facts = {"role": hook.role, "stack": stack, **subject._asdict()}
+        places = tuple(place[:3] for place in stack)
+        number = box.site((id(hook), subject, places), lambda: {**facts, **hook.describe(call)})
+    found = _shortcuts[key] = box, number, [each.f_code for each in frames]
+    return found
 
 
 def _place(frame: Any) -> Tuple[str, str, int, int]:
@@ -139,6 +157,6 @@ def count(folder: str, event: str, reason: str) -> None:
         box, facts = outbox(), {"role": "count", "path": folder, "style": event, "name": reason}
         site = box.site((folder, event, reason), lambda: facts)
         if site:
-            box.send(site, 0, 0, 0, 0)
+            box.send(site, 0, 0, 0, 0, 0)
     except Exception as error:
         report_fault(error)

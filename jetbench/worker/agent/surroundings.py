@@ -5,7 +5,7 @@ import time
 from typing import Any, Dict
 
 from ..hooks.patching import Importer, Target, argument
-from .spans import Call, Hook, Subject, thread, timed
+from .spans import Call, Hook, Subject, timed
 
 _OPENCV = ["cv2", "cv2.cv2"]
 _JETSON_UTILS = ["jetson_utils_python"]
@@ -33,11 +33,6 @@ def _camera(call: Call) -> Dict[str, Any]:
     return {"camera": camera}
 
 
-def _asked_sleep(call: Call) -> Subject:
-    thread.part_s = float(call.args[0])
-    return Subject()
-
-
 def _asked_delay(call: Call) -> Subject:
     """waitKey(1) is where the window is drawn; a longer delay is a sleep."""
     return Subject(style="" if argument(call.args, call.kwargs, 0, "delay") == 1 else "pause")
@@ -61,7 +56,7 @@ def install(importer: Importer) -> None:
             Hook("capture", lambda _: Subject(style="pause"), part_clock=_cpu_time),
         ),
         (_JETSON_UTILS, ["videoOutput.Render"], Hook("display")),
-        (["time"], ["sleep"], Hook("sleep", _asked_sleep)),
+        (["time"], ["sleep"], Hook("sleep")),
         (["queue"], ["Queue.get"], Hook("handoff")),
         (["multiprocessing.queues"], ["Queue.get", "SimpleQueue.get"], Hook("handoff")),
         (["multiprocessing.queues"], ["Queue.put"], Hook("put")),
