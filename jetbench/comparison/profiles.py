@@ -11,7 +11,7 @@ from jetbench.record import Metric
 from jetbench.record.types.profile import Profile
 from jetbench.stats.ratio import unpaired_ratio
 
-ASSUMED_SPREAD_PCT = 10.0  # Either way, between two runs of one program; docs/compare.md.
+ASSUMED_SPREAD_PCT = 20.0  # Either way, between two runs of one program; docs/compare.md.
 _BLOCKS = 6
 
 
@@ -27,7 +27,9 @@ def frame_ratio(a: Profile, b: Profile, ratio: float) -> Metric:
 def _block_rates(profile: Profile) -> List[float]:
     """Neighbouring stretches are alike, so they are taken in a few long blocks."""
     rates = [
-        each["frames_per_s"] for each in profile.get("over_time", []) if each["frames_per_s"] > 0
+        each["frames_per_s"]
+        for each in profile.get("over_time", [])
+        if each.get("frames_per_s", 0) > 0
     ]
     size = max(1, len(rates) // _BLOCKS)
     return [statistics.mean(rates[at : at + size]) for at in range(0, len(rates), size)] or [1]

@@ -14,7 +14,8 @@ from jetbench.profile.stacks import Ended, Layout, StackReader
 _MOST_LANES = 64
 _IMPORTING = "<frozen importlib._bootstrap>"
 _OUR_WRAPPERS = os.path.join("worker", "agent", "spans.py")
-_RUNTIMES = re.compile(r"/(tensorflow\w*|keras|tf_keras|torch|onnxruntime|tensorrt|mediapipe)/")
+_BUILDING = re.compile(r"/(keras|tf_keras|google/protobuf)/")
+_RUNTIMES = re.compile(r"/(tensorflow\w*|torch|onnxruntime|tflite_runtime|mediapipe)/|/load\.py$")
 
 
 class FirstCall(NamedTuple):
@@ -31,7 +32,7 @@ class WatchedProcess:
         self.counts: Counter[Site] = collections.Counter()
         self.no_stacks = ""  # Why they cannot be read.
         self.has_ended = self.has_a_result = False
-        self.is_starting = False  # At the last sample it was importing, or inside a runtime.
+        self.is_starting = False  # At the last sample it was importing, or preparing a model.
         self._import_s = self._load_s = 0.0
         self._sampled = time.monotonic()
         self._reader: Optional[StackReader] = None
@@ -109,18 +110,18 @@ class WatchedProcess:
             self._reader = None
 
 
+def _is_in_a_timed_call(stack: Stack) -> bool:
+    return any(p.file.endswith(_OUR_WRAPPERS) and p.function.endswith("span") for p in stack)
+
+
 def _is_importing(stack: Stack) -> bool:
     """An import within a load or a first call belongs to that."""
-    if not any(place.file == _IMPORTING for place in stack):
-        return False
-    return not any(
-        place.file.endswith(_OUR_WRAPPERS) and place.function.endswith("span") for place in stack
-    )
+    return any(place.file == _IMPORTING for place in stack) and not _is_in_a_timed_call(stack)
 
 
 def _is_starting(stack: Stack) -> bool:
     if any(place.function.rpartition(".")[2] == "fit" for place in stack):
         return False  # Training gives no first result to wait for.
     files = {place.file for place in stack}
-    is_tuned = any(file.endswith("/load.py") for file in files)
-    return _IMPORTING in files or is_tuned or any(map(_RUNTIMES.search, files))
+    is_loading = _is_in_a_timed_call(stack) and any(map(_RUNTIMES.search, files))
+    return is_loading or _IMPORTING in files or any(map(_BUILDING.search, files))

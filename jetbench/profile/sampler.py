@@ -44,7 +44,7 @@ class Sampler:
     def __init__(self, folder: str) -> None:
         self.processes: List[WatchedProcess] = []  # Once they have ended.
         self.memory = Series(keeps_peak=False)  # Of all the processes together.
-        self.starting_s = 0.0  # Spent on imports and in a model's runtime, before any result.
+        self.starting_s = 0.0  # Spent on imports and on preparing a model, before any result.
         self.first_result: Optional[float] = None
         self.fault = ""
         self._folder, self._pace = folder, _Pace()

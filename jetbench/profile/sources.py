@@ -49,11 +49,15 @@ def _holds_manifest(folder: str) -> bool:
 
 class Sources:
     def __init__(
-        self, standard_libraries: Iterable[str], calls: Sequence[Stack], folder: str
+        self,
+        standard_libraries: Iterable[str],
+        calls: Sequence[Stack],
+        folder: str,
+        started_in: str,
     ) -> None:
-        """`calls` are those of the frames' loop, and `folder` is where the command was run."""
+        """`calls` are those of the frames' loop. Paths are shown from `folder`."""
         self._standard = tuple(os.path.join(each, "") for each in standard_libraries)
-        self._folder = folder
+        self._folder, self._started_in = folder, started_in
         self._statements: Dict[str, Dict[int, Statement]] = {}
         self._own_package = ""
         self._own_package = self._installed_program(calls) if calls else ""
@@ -87,11 +91,15 @@ class Sources:
 
     def statement(self, place: Place) -> Statement:
         if place.file not in self._statements:
-            self._statements[place.file] = _statements_in(os.path.join(self._folder, place.file))
+            self._statements[place.file] = _statements_in(self._path(place))
         return self._statements[place.file].get(place.line, Statement(place.line, "", ""))
 
+    def _path(self, place: Place) -> str:
+        is_file = not place.file.startswith("<")
+        return os.path.normpath(os.path.join(self._started_in * is_file, place.file))
+
     def source_line(self, place: Place) -> SourceLine:
-        file = re.split("/(?:site|dist)-packages/", os.path.normpath(place.file))[-1]
+        file = re.split("/(?:site|dist)-packages/", self._path(place))[-1]
         if file.startswith(os.path.join(self._folder, "")):
             file = os.path.relpath(file, self._folder)
         line, code, _ = self.statement(place)

@@ -122,7 +122,7 @@ class Stages:
         below = sample[len(sample) - sample[::-1].index(own) :] if own else sample
         if any(is_in_a_tuned_folder(place.file) for place in below):
             return "model"
-        return _first(_LIBRARIES, [f"{place.file}:{place.function}" for place in below])
+        return _first(_LIBRARIES, [":".join(place[:2]) for place in below])
 
 
 def _side(related: Sequence[_Relation], named: Optional[str], code: Sequence[str]) -> Optional[str]:

@@ -44,7 +44,8 @@ class Threads:
         self.process, self.loop = chief.process, chief.loop
         libraries = {each.process.inbox.process["standard_library"] for each in threads}
         sites = [self.loop.anchor, *self.loop.calls]
-        self.sources = Sources(libraries, [site.stack for site in sites], folder)
+        started_in = self.process.inbox.process["folder"]
+        self.sources = Sources(libraries, [site.stack for site in sites], folder, started_in)
         alike = [each for each in threads if each.loop and _work(each.loop) == _work(self.loop)]
         self.loops = [each.loop for each in alike if each.loop]
         self.frames = sum(loop.frames for loop in self.loops)
@@ -63,31 +64,30 @@ class Threads:
 
     def _helper(self, thread: _Thread) -> Optional[Helper]:
         loop = thread.loop
-        if loop and (loop.end < self.start or loop.start > self.end):
-            return None
-        if loop:
-            costs, seconds = costs_of_loop(loop, self.sources), loop.seconds
-            share = (min(loop.end, self.end) - max(loop.start, self.start)) / (
-                self.end - self.start
-            )
-            seconds /= min(1, 2 * share) or 1  # One that ran only briefly explains little.
-        else:
+        if loop is None:
             costs = costs_of_samples(thread.lane.loose_samples(), self.sources)
             seconds = max(sum(cost.seconds for cost in costs), self.end - self.start)
-        own = (
-            self.sources.own_part(max(costs, key=lambda c: c.seconds * bool(c.stack)).stack)
-            if costs
-            else []
-        )
-        if not own:
-            return None
+        else:
+            overlap_s = min(loop.end, self.end) - max(loop.start, self.start)
+            if overlap_s <= 0:
+                return None
+            # One that ran beside few of the frames explains little of them.
+            weight = min(1, 2 * overlap_s / (self.end - self.start))
+            costs, seconds = costs_of_loop(loop, self.sources), loop.seconds / weight
+        costs = [each._replace(seconds=each.seconds / seconds) for each in costs]
+        helper = Helper(self._name(thread, costs), costs, loop)
+        is_telling = helper.busy_share >= _IDLE_SHARE or helper.share(PACED)
+        return helper if helper.name and is_telling else None
+
+    def _name(self, thread: _Thread, costs: Sequence[Cost]) -> str:
+        """By the user's function that it runs; empty for a library's own thread."""
+        stacks = (cost.stack for cost in sorted(costs, key=lambda cost: -cost.seconds))
+        own = next(filter(None, map(self.sources.own_part, stacks)), None)
+        if own is None:
+            return ""
         entry = next((place for place in own if place.function != "<module>"), own[0])
-        name = f"{entry.function} in {os.path.basename(entry.file)}"
-        name += "" if thread.process is self.process else ", another process"
-        helper = Helper(
-            name, [each._replace(seconds=each.seconds / seconds) for each in costs], loop
-        )
-        return helper if helper.busy_share >= _IDLE_SHARE or helper.share(PACED) else None
+        where = "" if thread.process is self.process else ", another process"
+        return f"{entry.function} in {os.path.basename(entry.file)}{where}"
 
     def share(self, *kinds: str) -> float:
         return sum(cost.seconds for cost in self.costs if cost.kind in kinds) / self.seconds

@@ -1,6 +1,7 @@
 """What a drop-in must know of a model in order to stand in for it without loading it."""
 
 import contextlib
+import json
 from typing import Any, Dict, Iterator, List, Tuple
 
 import numpy as np
@@ -21,8 +22,8 @@ def original_facts(
     signatures = getattr(model, "signature_names", [])
     attributes = {}
     for name in _KERAS_ATTRIBUTES if keras is not None else ():
-        with contextlib.suppress(AttributeError, ValueError, RuntimeError):
-            if not isinstance(getattr(keras, name), dict):
+        with contextlib.suppress(AttributeError, ValueError, RuntimeError, TypeError):
+            if "{" not in json.dumps(getattr(keras, name)):  # A dict is left to the original.
                 attributes[name] = getattr(keras, name)
     return {
         "inputs": [dict(spec._asdict()) for spec in model.inputs],
@@ -40,8 +41,8 @@ def original_facts(
 
 
 def _keras_calls(model: Any, feed: Arrays, expected: Arrays) -> Iterator[Tuple[str, Any]]:
-    takes = nest_of(model.packed([spec.name for spec in model.inputs]), lambda name, _: name)
     with contextlib.suppress(Exception):  # Then there is no drop-in, and tuning goes on.
+        takes = nest_of(model.packed([spec.name for spec in model.inputs]), lambda name, _: name)
         yield "__call__", _entry(model.keras, takes, feed, expected)
 
 

@@ -83,7 +83,7 @@ def test_the_longest_of_two_long_loops_is_the_programs():
 def test_a_gap_is_shared_out_by_its_samples_and_by_the_side_of_the_model():
     lane = lane_of(frames(40, lambda n: [(2, 0.03), DETECT, (4, 0.02), (SLEEP, 0.005)]))
     loop, ms = lane.main_loop(), {}
-    for cost in costs_of_loop(loop, Sources([], [at(3)], "/nowhere")):
+    for cost in costs_of_loop(loop, Sources([], [at(3)], "/nowhere", "/nowhere")):
         ms[cost.stage] = ms.get(cost.stage, 0) + 1000 * cost.seconds / loop.frames
     assert ms == pytest.approx({"preprocess": 30, "model": 10, "postprocess": 20, "waiting": 5})
 

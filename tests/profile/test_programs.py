@@ -229,6 +229,25 @@ def test_tensorrt_is_timed_with_the_wait_for_its_stream(tmp_path):
     assert costliest_stage(profile) == "model"
 
 
+def test_opencvs_own_network_is_a_model(tmp_path):
+    body = """
+    import cv2
+    net = cv2.dnn.readNetFromONNX("relu.onnx")
+    for _ in range(9):
+        net.setInput(x), net.forward()
+    """
+    [use] = profile_of(tmp_path, body)["models"]
+    assert (use["model"], use["style"], use["calls"]) == ("relu.onnx", "OpenCV", 7)
+
+
+def test_the_source_is_found_where_a_script_has_changed_folder(tmp_path):
+    (tmp_path / "src").mkdir()
+    write_program(tmp_path / "src", LOOP)
+    record = watched(tmp_path, command=["sh", "-c", f"cd src\n{sys.executable} app.py"]).record
+    first = record["profile"]["lines"][0]
+    assert (first["file"], first["code"]) == ("src/app.py", "return sum(range(ms * 50000))")
+
+
 def test_pytorch_counts_its_outermost_module_alone(tmp_path):
     pytest.importorskip("torch", reason="PyTorch is too large to install with each stack")
     body = """
@@ -254,7 +273,7 @@ def test_two_saved_profiles_are_compared_stage_by_stage(tmp_path):
     done = run_in(tmp_path, "compare", "--json", "fast.json", "slow.json")
     comparison = json.loads(done.stdout)["comparison"]
     [match] = comparison["matches"]
-    assert (comparison["metric"], comparison["assumed_spread_pct"]) == ("frame_ms", 10)
+    assert (comparison["metric"], comparison["assumed_spread_pct"]) == ("frame_ms", 20)
     assert match["metrics"]["preprocess_ms"]["ratio"]["value"] > 2
     assert (
         match["metrics"]["frame_ms"]["ratio"]["high"]

@@ -108,7 +108,7 @@ def test_a_torn_line_table_gives_lines_and_no_error(version):
 )
 def test_any_line_of_a_statement_gives_the_whole_however_the_file_was_saved(tmp_path, content):
     (tmp_path / "app.py").write_bytes(content)
-    statement = Sources([], (), str(tmp_path)).statement(Place("app.py", "<module>", 4, 0))
+    statement = Sources([], (), "/", str(tmp_path)).statement(Place("app.py", "<module>", 4, 0))
     assert statement == (2, "b = f(c, 'print(\u00e9)')", "b=f(c,)")
 
 

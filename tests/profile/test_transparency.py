@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from jetbench.report.sections.next_steps import command_line as printed_command
 from tests.profile.programs import environment, run_in, watched, write_program
 from tests.support.cli import alarms, command_line
 from tests.telemetry.waiting import wait_until
@@ -119,6 +120,13 @@ def test_a_cameras_password_is_kept_out_of_the_record(tmp_path):
     write_program(tmp_path, LOOP + "    spin(10) or 'rtsp://admin:hunter2@camera/1'")
     done = watched(tmp_path, command=[sys.executable, "app.py", "rtsp://admin:hunter2@camera/1"])
     assert "hunter2" not in json.dumps(done.record) and "admin:***@" in json.dumps(done.record)
+
+
+def test_a_printed_command_is_one_line_that_a_shell_reads_back():
+    words = ["printf", "%s|", "it's", "two\n    lines \\n \x1b[0m", "$(reboot)"]
+    line = printed_command(*words)
+    said = subprocess.check_output(["bash", "-c", line]).decode()
+    assert line.isprintable() and said == "".join(f"{word}|" for word in words[2:])
 
 
 @pytest.mark.parametrize(

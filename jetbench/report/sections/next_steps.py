@@ -1,6 +1,7 @@
 """From a slow program to a fast one: each of the three commands prints the next."""
 
 import os
+import re
 import shlex
 from typing import List, Optional, Sequence
 
@@ -11,10 +12,19 @@ from jetbench.report.blocks import Block, Heading, Text
 
 _WORTH_TUNING = 0.25  # The model's share of a frame.
 _WORTH_LOADING_LESS_S = 5
+_CONTROL = re.compile("[\x00-\x1f\x7f]")
 
 
 def command_line(*words: str) -> str:
-    return "    " + " ".join(map(shlex.quote, words))
+    return "    " + " ".join(map(_quoted, words))
+
+
+def _quoted(word: str) -> str:
+    """A line break, as in `python3 -c`, must not end the command's line."""
+    if not _CONTROL.search(word):
+        return shlex.quote(word)
+    escaped = word.replace("\\", "\\\\").replace("'", "\\'")
+    return "$'" + _CONTROL.sub(lambda found: f"\\x{ord(found.group()):02x}", escaped) + "'"
 
 
 def use_command(folder: str, command: Optional[Sequence[str]]) -> str:

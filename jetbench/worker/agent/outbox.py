@@ -20,6 +20,7 @@ _SPAN = struct.Struct("QQQddddQ")
 _pack_into, _SIZE = _SPAN.pack_into, _SPAN.size
 _SLOTS = 8192
 _MOST_SITES = 2000
+_STARTED_IN = os.getcwd()  # Up to Python 3.8, a script's path is relative to this.
 
 
 class Outbox:
@@ -39,6 +40,7 @@ class Outbox:
             "process",
             pid=self.pid,
             python=sys.executable,
+            folder=_STARTED_IN,
             standard_library=os.path.dirname(os.__file__),
             span_format=_SPAN.format if isinstance(_SPAN.format, str) else _SPAN.format.decode(),
             **layout,
@@ -85,7 +87,7 @@ class Outbox:
 
 
 _outboxes: Dict[int, Outbox] = {}
-FOLDER = os.environ.get("JETBENCH_WATCH", "")
+FOLDER = os.environ["JETBENCH_WATCH"]
 
 
 def outbox() -> Outbox:

@@ -18,16 +18,24 @@ def start() -> None:
     outbox()
     importer = Importer(report_fault)
     for folder in request["use"]:  # First, so that the times are of what stands in.
-        from ..drop_in import install
-        from ..tuned import tuned_module
-
-        module = tuned_module(folder)
-        install(module.TUNED, module.load, importer, functools.partial(count, folder))
+        _stand_in(folder, importer)
     loads.install(importer)
     calls.install(importer, request["saves_inputs"])
     surroundings.install(importer)
     if request["has_duration"]:
         sys.excepthook = functools.partial(_quiet_if_stopped, sys.excepthook)
+
+
+def _stand_in(folder: str, importer: Importer) -> None:
+    from ..drop_in import install
+    from ..tuned import tuned_module
+
+    report = functools.partial(count, folder)
+    try:
+        module = tuned_module(folder)
+        install(module.TUNED, module.load, importer, report)
+    except Exception as error:
+        report("passed over", f"the folder is damaged ({error!r})")
 
 
 def _quiet_if_stopped(usual: Callable[..., Any], kind: type, *details: Any) -> None:
