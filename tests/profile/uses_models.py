@@ -33,7 +33,7 @@ def keras_file():
     os.chdir("/")
     note("predict", model.predict(random.rand(1, 32, 32, 3), verbose=0))
     note("on a batch", model.predict_on_batch([noise(1, 32, 32, 3)]))
-    note("an axis too many", model.predict_on_batch(noise(1, 32, 32, 3, 1)))
+    note("an axis too many", model(noise(1, 32, 32, 3, 1)))
     note("call", model(tf.constant(noise(1, 32, 32, 3)), training=False))
     note("traced", tf.function(lambda x: model(x) + 1)(noise(1, 32, 32, 3)))
     note("wrapped", tf.function(model)(noise(1, 32, 32, 3)))
