@@ -146,6 +146,6 @@ def without_wrappers(stack: Stack) -> Stack:
 def is_in_call(sample: Stack, call: Stack) -> bool:
     """Whether it was taken within the agent's wrapper around this call."""
     depth = len(call)
-    if not (0 < depth < len(sample) and is_jetbenchs(sample[depth].file)):
+    if not (depth and any(is_jetbenchs(place.file) for place in sample[depth : depth + 1])):
         return False
     return sample[depth - 1][:3] == call[-1][:3]
