@@ -17,7 +17,8 @@ _TYPE, _LENGTH, _TEXT_STATE = 8, 16, 32  # In an object, and in a str.
 _ENCODINGS = {1: "latin-1", 2: "utf-16-le", 4: "utf-32-le"}
 _MOST_THREADS, _MOST_DEPTH, _MOST_BYTES = 256, 400, 2**20
 _ATTEMPTS = 30
-_FORGET_AFTER_S = 2.0  # Code that has been freed leaves its address to other code.
+_MOST_CODES = 5000
+_FORGET_AFTER_S = 0.1  # Code that has been freed leaves its address to other code.
 _ROOTS = ("<module>", "_bootstrap", "Thread._bootstrap", "_run_module_as_main")
 
 
@@ -64,7 +65,7 @@ class StackReader:
         self._memory = os.open(f"/proc/{pid}/mem", os.O_RDONLY)
         self._layout = layout
         self._frame_bytes = max(layout.frame_back, layout.frame_code, layout.frame_instruction) + 8
-        self._codes: Dict[int, _Code] = {}
+        self._codes: Dict[Tuple[int, ...], _Code] = {}
         self._places: Dict[Tuple[int, int], Place] = {}
         self._other_roots: Set[Tuple[int, str]] = set()
         self._forget_at = 0.0
@@ -75,7 +76,7 @@ class StackReader:
     def stacks(self) -> Dict[int, Optional[Stack]]:
         """By the thread's identifier; None for one that would not hold still."""
         if time.monotonic() > self._forget_at:
-            self._codes, self._places, self._other_roots = {}, {}, set()
+            self._places, self._other_roots = {}, set()
             self._forget_at = time.monotonic() + _FORGET_AFTER_S
         try:
             return {thread: self._whole_stack(address) for thread, address in self._threads()}
@@ -138,7 +139,7 @@ class StackReader:
 
     def _place(self, key: Tuple[int, int]) -> Place:
         layout, address = self._layout, key[0] & ~_TAG_BITS
-        code = self._codes.get(address) or self._codes.setdefault(address, self._code(address))
+        code = self._code(address)
         if layout.version >= 11:
             offset = key[1] - address - layout.code_size
         else:
@@ -153,15 +154,25 @@ class StackReader:
         code = self._read(address, layout.code_size)
         if _WORD(code, _TYPE)[0] != layout.code_type:
             return _Code("", "", [0], [0])
-        [table] = _WORD(code, layout.code_lines)
-        starts = line_starts(
-            self._read(table + layout.bytes_size, self._length(self._read(table, _LENGTH + 8))),
+        parts = layout.code_file, layout.code_name, layout.code_lines
+        key = (
+            address,
             _INT(code, layout.code_first_line)[0],
-            layout.version,
+            *(_WORD(code, at)[0] for at in parts),
         )
-        file, name = (self._text(_WORD(code, at)[0]) for at in (layout.code_file, layout.code_name))
-        offsets, lines = map(list, zip(*starts))
-        return _Code("" if file == "<shim>" else file, name, offsets, lines)
+        if key not in self._codes:
+            if len(self._codes) >= _MOST_CODES:
+                self._codes = {}
+            self._codes[key] = self._decoded(*key[1:])
+        return self._codes[key]
+
+    def _decoded(self, first_line: int, file: int, name: int, table: int) -> _Code:
+        """From the addresses of a code object's parts."""
+        length = self._length(self._read(table, _LENGTH + 8))
+        content = self._read(table + self._layout.bytes_size, length)
+        offsets, lines = map(list, zip(*line_starts(content, first_line, self._layout.version)))
+        path = self._text(file)
+        return _Code("" if path == "<shim>" else path, self._text(name), offsets, lines)
 
     def _length(self, header: bytes) -> int:
         [length] = _WORD(header, _LENGTH)

@@ -61,6 +61,25 @@ def test_each_threads_stack_is_read_with_its_names_and_lines(tmp_path):
         reader.stacks()
 
 
+def test_code_at_the_address_of_freed_code_is_not_taken_for_it(tmp_path, monkeypatch):
+    script = (
+        "import sys\nfor name in ('one.py', 'two.py'):\n"
+        "    code = None\n"
+        "    code = compile('print(flush=True); sys.stdin.readline()', name, 'exec')\n"
+        "    exec(code)"
+    )
+    monkeypatch.setattr("jetbench.profile.stacks._FORGET_AFTER_S", -1)
+    program, inbox = started(tmp_path, script)
+    reader, files = StackReader(program.pid, Layout(**inbox.process["layout"])), []
+    for _ in range(2):
+        [stack] = reader.stacks().values()
+        files.append(stack[1].file)
+        os.write(program.stdin.fileno(), b"\n")
+        program.stdout.readline()
+    program.communicate()
+    assert files == ["one.py", "two.py"]
+
+
 def test_spans_that_the_ring_has_lost_are_known_to_be_lost(tmp_path):
     program, inbox = started(tmp_path, "import sys, time\nfor _ in range(9000): time.sleep(0)")
     spans = inbox.spans()
