@@ -53,7 +53,12 @@ def costs_of_loop(loop: Loop, sources: Sources) -> List[Cost]:
             costs += _of_samples(samples, stages, usual, gap.seconds / sum(samples.values()))
         else:
             costs.append(Cost(usual, (), gap.seconds))
-    return costs
+    # The line that loads a model anew also frees the old one, which can take longer still.
+    loading = {site.stack[-1][:3] for site in loop.calls if site.role is Role.LOAD}
+    return [
+        cost._replace(kind="model") if cost.stack and cost.stack[-1][:3] in loading else cost
+        for cost in costs
+    ]
 
 
 def costs_of_samples(samples: Samples, sources: Sources) -> List[Cost]:

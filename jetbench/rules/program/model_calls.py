@@ -58,7 +58,10 @@ def models_are_loaded_once(record: Record) -> Outcome:
     profile = record.details["profile"]
     least = min(_AGAIN_AND_AGAIN, max(2, profile["frames"]))
     loads = [use for use in profile["loads"] if use["calls"] >= least]
-    ms = sum(use["ms_per_frame"] for use in loads)
+    places = {(use["file"], use["line"]) for use in loads}
+    lines = [line for line in profile["lines"] if (line["file"], line["line"]) in places]
+    # Its line also frees the model of the frame before.
+    ms = max(sum(each["ms_per_frame"] for each in kind) for kind in (loads, lines))
     if share(profile, ms) < _WORTH_SAYING:
         return None
     worst = loads[0]
