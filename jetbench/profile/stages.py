@@ -1,6 +1,6 @@
 """Which stage a sampled stack belongs to. Timed calls need none of this: their role says.
 
-In order: what the innermost library does, what the user's line calls, what the functions around it
+In order: what the library in use does, what the user's line calls, what the functions around it
 are named, and last whether it comes before or after a model.
 """
 

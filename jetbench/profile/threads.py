@@ -131,7 +131,7 @@ def _work(loop: Loop) -> Set[Hashable]:
     return {(site.role, site.name, site.stack[-1][:3] if site.stack else ()) for site in sites}
 
 
-def _model_share(loop: Loop) -> float:
+def _model_seconds(loop: Loop) -> float:
     return sum(calls.seconds for site, calls in loop.calls.items() if site.role is Role.MODEL)
 
 
@@ -143,7 +143,7 @@ def threads_of(processes: Sequence[WatchedProcess], folder: str) -> Optional[Thr
         for lane in process.lanes.values()
     ]
     ranks = {
-        index: (_model_share(each.loop), each.loop.seconds)
+        index: (_model_seconds(each.loop), each.loop.seconds)
         for index, each in enumerate(threads)
         if each.loop and each.loop.rank[1]
     }

@@ -23,16 +23,19 @@ def holding_up(profile: Profile) -> Optional[OtherThread]:
     return next((thread for thread in profile["threads"] if thread["holds_up_frames"]), None)
 
 
+def working_ms(thread: OtherThread) -> float:
+    return sum(ms for stage, ms in thread["stages"].items() if stage != "waiting")
+
+
 def stage_ms(profile: Profile, stage: str) -> float:
     """With as much of another thread's as the frames wait for."""
     thread, own = holding_up(profile), profile["stages"]
     if thread is None:
         return own[stage]
-    working_ms = sum(ms for name, ms in thread["stages"].items() if name != "waiting")
-    awaited_ms = min(own["waiting"], working_ms)
+    awaited_ms = min(own["waiting"], working_ms(thread))
     if stage == "waiting":
         return own[stage] - awaited_ms
-    return own[stage] + awaited_ms * thread["stages"][stage] / working_ms
+    return own[stage] + awaited_ms * thread["stages"][stage] / working_ms(thread)
 
 
 def lines_of(profile: Profile, stage: str) -> List[CostlyLine]:

@@ -2,11 +2,10 @@
 
 import json
 import os
-import subprocess
 import sys
 import textwrap
 
-from tests.support.cli import CHECKOUT, command_line
+from tests.support.cli import CHECKOUT, jetbench
 from tests.support.models import cached
 from tests.support.schema import well_typed
 
@@ -50,17 +49,7 @@ def environment(**more):
 
 
 def run_in(folder, *arguments, stdin=b"", **variables):
-    done = subprocess.run(
-        command_line(*arguments),
-        cwd=str(folder),
-        env=environment(**variables),
-        input=stdin,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        timeout=300,
-    )
-    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
-    return done
+    return jetbench(*arguments, env=environment(**variables), stdin=stdin, cwd=folder)
 
 
 def watched(folder, *options, command=(sys.executable, "app.py"), **more):

@@ -15,10 +15,10 @@ def command_line(*arguments):
     return [sys.executable, "-m", "jetbench", *map(str, arguments)]
 
 
-def jetbench(*arguments, env=None, stdin=b""):
+def jetbench(*arguments, env=None, stdin=b"", cwd=CHECKOUT):
     done = subprocess.run(
         command_line(*arguments),
-        cwd=str(CHECKOUT),
+        cwd=str(cwd),
         env={**os.environ, **(env or {})},
         input=stdin,
         stdout=subprocess.PIPE,

@@ -3,7 +3,7 @@
 from typing import List
 
 from jetbench.record import Record, Result, number, quantity
-from jetbench.record.frames import holding_up, place_text, share, stage_ms
+from jetbench.record.frames import holding_up, place_text, share, stage_ms, working_ms
 from jetbench.record.types.profile import STAGES, CostlyLine, ModelUse, Profile
 from jetbench.report.blocks import Block, Heading, Table, Text
 from jetbench.report.text import shortened
@@ -74,7 +74,7 @@ def frame_blocks(record: Record) -> List[Block]:
             f"{profile['workers']} workers run this loop side by side; the rate is their sum."
         )
     for thread in profile["threads"]:
-        working = sum(ms for stage, ms in thread["stages"].items() if stage != "waiting")
+        working = working_ms(thread)
         held = (
             "The frames wait for it."
             if thread["holds_up_frames"]

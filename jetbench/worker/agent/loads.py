@@ -71,8 +71,7 @@ def _session(call: Call) -> Subject:
 
 def _frozen_graph(call: Call) -> Subject:
     graph = sys.modules["tensorflow.python.framework.ops"].get_default_graph()
-    scope = argument(*call[:2], 3, "name")
-    prefix = "import/" if scope is None else scope and f"{scope}/"
+    prefix = targets.import_prefix(call.args, call.kwargs)
 
     def name_in_the_file(tensor: str) -> str:
         name = tensor[len(prefix) :] if tensor.startswith(prefix) else tensor
@@ -111,7 +110,10 @@ def install(importer: Importer) -> None:
         (targets.onnx_method("__init__"), _filled("ONNX model", "path_or_bytes")),
         (Target(["torch.serialization", "torch.jit._serialization"], ["load"]), _torch_file),
         (Target(["tensorrt"], ["Runtime.deserialize_cuda_engine"]), _engine),
-        (Target(["cv2"], [f"dnn.{name}" for name in networks]), _network),
+        (
+            Target(["cv2"], [f"dnn.{name}" for name in networks]),
+            _returned("OpenCV network", "model"),
+        ),
     ):
         importer.wrap(target, timed(Hook("load", subject)))
     importer.wrap(Target(["tensorrt"], ["ICudaEngine.create_execution_context"]), _passed_on)
@@ -121,7 +123,3 @@ def _torch_file(call: Call) -> Subject:
     """Only its name: `tune` does not take it."""
     subject = Subject(subject_at(argument(*call[:2], 0, "f"), "PyTorch file").name)
     return tagged(call.result, subject) if callable(call.result) else subject
-
-
-def _network(call: Call) -> Subject:
-    return tagged(call.result, subject_at(argument(*call[:2], 0, "model"), "OpenCV network"))

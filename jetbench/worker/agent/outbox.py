@@ -73,7 +73,7 @@ class Outbox:
     def send(
         self, site: int, thread: int, start: float, end: float, part: float, tracing: float
     ) -> None:
-        """It takes no lock, which would be a third of a span's cost."""
+        """It takes no lock, which would be a fifth of a span's cost."""
         number = next(self._numbers)
         place = (number - 1) % _SLOTS * _SIZE
         _pack_into(self._ring, place, number, site, thread, start, end, part, tracing, number)

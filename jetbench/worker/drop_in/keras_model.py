@@ -8,15 +8,7 @@ from ..hooks.keras_rank import with_rank
 from ..hooks.patching import Function, Importer, argument
 from .nests import packed, unpacked
 from .replacement import CannotServe, Replacement
-from .stand_in import (
-    LazyOriginal,
-    StandIn,
-    as_array,
-    call_on_tensors,
-    later,
-    original_outputs,
-    tensorflow,
-)
+from .stand_in import LazyOriginal, StandIn, as_array, later, tensorflow
 
 # They leave the answers as they are.
 _PACING = {"x", "batch_size", "verbose", "workers", "use_multiprocessing", "max_queue_size"}
@@ -47,13 +39,7 @@ class KerasStandIn(StandIn):
                 raise CannotServe("it was called for training, or with further arguments")
             return self._by_name(argument(args, kwargs, 0, "inputs"))
 
-        return call_on_tensors(
-            self._lazy_original,
-            feed,
-            lambda outputs: packed(self._entry["gives"], outputs),
-            lambda: self._real()(*args, **kwargs),
-            lambda arrays: original_outputs(self._real(), self._entry, arrays),
-        )
+        return self._call_entry(feed, args, kwargs)
 
     def _predicted(self, method: str, args: Any, kwargs: Any) -> Any:
         original = self._lazy_original

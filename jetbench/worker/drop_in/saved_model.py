@@ -5,9 +5,9 @@ from typing import Any, Dict, Iterator, List
 
 from ..hooks import targets
 from ..hooks.patching import Function, Importer, argument
-from .nests import Nest, packed, unpacked
+from .nests import Nest, unpacked
 from .replacement import Arrays, CannotServe, Replacement
-from .stand_in import LazyOriginal, StandIn, call_on_tensors, later, original_outputs, tensorflow
+from .stand_in import LazyOriginal, StandIn, call_on_tensors, later, tensorflow
 
 
 class _Signature(StandIn):
@@ -62,13 +62,7 @@ class _Method(StandIn):
                 raise CannotServe("it was called with further arguments")
             return _strictly_typed(unpacked(self._entry["takes"], args[0]), self._specs)
 
-        return call_on_tensors(
-            self._lazy_original,
-            feed,
-            lambda outputs: packed(self._entry["gives"], outputs),
-            lambda: self._real()(*args, **kwargs),
-            lambda arrays: original_outputs(self._real(), self._entry, arrays),
-        )
+        return self._call_entry(feed, args, kwargs)
 
 
 class _Signatures(collections.abc.Mapping):

@@ -40,11 +40,11 @@ def install_for_frozen_graph(importer: Importer, replacement: Replacement) -> No
     def wrap(import_graph_def: Function) -> Function:
         def importing(*args: Any, **kwargs: Any) -> Any:
             graph = tensorflow().compat.v1.get_default_graph()
-            is_first, scope = not graph.get_operations(), argument(args, kwargs, 3, "name")
+            is_first = not graph.get_operations()
             result = import_graph_def(*args, **kwargs)
             is_plain = is_first and not argument(args, kwargs, 1, "input_map")
             if is_plain and is_original(argument(args, kwargs, 0, "graph_def")):
-                prefix = "import/" if scope is None else scope and f"{scope}/"
+                prefix = targets.import_prefix(args, kwargs)
                 inputs, outputs = (
                     {prefix + n + ":0" * (":" not in n): n for n in _names(replacement, side)}
                     for side in ("inputs", "outputs")

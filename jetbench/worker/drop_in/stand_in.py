@@ -81,6 +81,16 @@ class StandIn:
     def _real(self, why: str = "a call that the folder could not serve") -> Any:
         return self._part_of_original(self._lazy_original.get(why))
 
+    def _call_entry(self, feed_of: Callable[[], Dict[str, Any]], args: Any, kwargs: Any) -> Any:
+        """For one whose `_entry` says how it packs its inputs and outputs."""
+        return call_on_tensors(
+            self._lazy_original,
+            feed_of,
+            lambda outputs: packed(self._entry["gives"], outputs),
+            lambda: self._real()(*args, **kwargs),
+            lambda arrays: _original_outputs(self._real(), self._entry, arrays),
+        )
+
     def _reached(self, name: str) -> Any:
         return self._part_of_original(self._lazy_original.get(f"`{name}`", may_change=True))
 
@@ -147,7 +157,7 @@ def as_array(value: Any) -> Any:
     return sys.modules["numpy"].asarray(value.numpy() if is_tensor else value)
 
 
-def original_outputs(function: Any, entry: Dict[str, Nest], feed: Arrays) -> Arrays:
+def _original_outputs(function: Any, entry: Dict[str, Nest], feed: Arrays) -> Arrays:
     """By the folder's names, from a function that packs its inputs and outputs as `entry` says."""
     tf = tensorflow()
     results = function(packed(entry["takes"], {k: tf.constant(each) for k, each in feed.items()}))

@@ -1,8 +1,8 @@
 """Where the runtimes that `tune` can replace load and call a model, from TensorFlow 1.15 on."""
 
-from typing import List
+from typing import Any, Dict, List, Sequence
 
-from .patching import Target
+from .patching import Target, argument
 
 _KERAS_PACKAGES = ("tensorflow.python.keras", "keras", "keras.src", "tf_keras.src")
 _KERAS_MODEL_MODULES = ("engine.training", "engine.training_v1", "models.model")
@@ -47,3 +47,9 @@ CONCRETE_CALL = Target(
     ],
     ["ConcreteFunction.__call__"],
 )
+
+
+def import_prefix(args: Sequence[Any], kwargs: Dict[str, Any]) -> str:
+    """What this call of import_graph_def puts before the name of each node."""
+    scope = argument(args, kwargs, 3, "name")
+    return "import/" if scope is None else scope and f"{scope}/"
