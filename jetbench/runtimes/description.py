@@ -7,6 +7,7 @@ from jetbench.models import Format
 from jetbench.runtimes.installed import Installed, Package
 
 ORIGINAL = "original"
+PRECISIONS = ("full", "half", "int8")  # Finest first.
 
 
 class Conditions(NamedTuple):
@@ -40,7 +41,7 @@ class Candidate(NamedTuple):
     loader: str  # A module of worker/runtimes/.
     rank: int = 0  # Likely winners are low and tried first, so that a short budget is well spent.
     needs: Sequence[Need] = ()
-    precision: str = "full"  # full, half or int8
+    precision: str = "full"  # One of PRECISIONS.
     device: Optional[str] = None  # None: wherever TensorFlow ran the original.
     settings: Json = {}
     has_engine: bool = False

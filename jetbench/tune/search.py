@@ -6,13 +6,13 @@ luck that put a candidate in front.
 
 import math
 import os
-from typing import Dict, List, Optional, Sequence
+from typing import Dict, List, NamedTuple, Optional, Sequence
 
 from jetbench.measure.measurement import Measurement
 from jetbench.measure.rounds import Rounds, run_rounds
 from jetbench.record import Metric, Result, figure, kind_of
 from jetbench.record.types.result import Figures
-from jetbench.runtimes.description import Candidate
+from jetbench.runtimes.description import PRECISIONS, Candidate
 from jetbench.stats.ratio import paired_ratio
 from jetbench.tune.job import Job, OutOfTime
 from jetbench.tune.options import GOALS
@@ -25,6 +25,12 @@ _VARIED = 2  # How many of the best are tried with other thread counts and batch
 _ROUNDS = (3, 6)  # At least, at most.
 _WORTHWHILE_GAIN = 1.05
 _GAIN_WITHOUT_INTERVAL = 2  # One process shows a gain only far beyond its noise, and twice over.
+
+
+class _Entrant(NamedTuple):
+    candidate: Candidate
+    first_cost: float
+    measurement: Measurement
 
 
 class Search:
@@ -70,12 +76,11 @@ class Search:
                 self.try_once(each._replace(name=f"{each.name}, batch {batch}", batch=batch))
 
     def decide(self) -> Candidate:
-        """The winner; the baseline unless a finalist is shown to be better."""
-        finalists = [each for each in self._leaders() if each != self._baseline][:_MOST_FINALISTS]
-        if not finalists:
+        """The baseline unless a finalist is shown to be better; a coarser one, than the finer."""
+        entrants, bench = [self._baseline, *self._finalists()], self._job.bench
+        if len(entrants) == 1:
             return self._baseline
-        first_gains = [figure(self.results[each.name], "speedup") for each in finalists]
-        entrants, bench = [self._baseline, *finalists], self._job.bench
+        first_costs = [self._cost(self.results[each.name]) for each in entrants]
         measurements = [self._runner.measurement(each, final=True) for each in entrants]
         rounds = Rounds(bench.settings.runs, *_ROUNDS, bench.settings.budget_s)
         run_rounds(
@@ -84,13 +89,17 @@ class Search:
             bench.clock,
             lambda each, n: each.trial(f"round {n}, {each.outcome.variant}"),
         )
-        for candidate, measurement in zip(entrants, measurements):
-            self._replace_with_final(candidate, measurement, measurements[0])
-        better = [
-            c for c, gain in zip(finalists, first_gains) if _is_better(self.results[c.name], gain)
-        ]
-        speedups = {each.name: figure(self.results[each.name], "speedup") for each in better}
-        return max(better, key=lambda each: speedups[each.name], default=self._baseline)
+        baseline, *finalists = map(_Entrant, entrants, first_costs, measurements)
+        for each in (baseline, *finalists):
+            self._replace_with_final(each, baseline)
+        better = [each for each in finalists if self._beats(each, baseline)]
+        better.sort(key=lambda each: -figure(self.results[each.candidate.name], "speedup"))
+        winner = baseline
+        for precision in PRECISIONS:
+            best = next((each for each in better if each.candidate.precision == precision), None)
+            if best and self._beats(best, winner):
+                winner = best
+        return winner.candidate
 
     def ranked(self, winner: Candidate) -> List[Result]:
         order = ("ok", "failed", "skipped")
@@ -126,31 +135,38 @@ class Search:
             self._candidates[n] for n in sorted(costs, key=costs.__getitem__) if costs[n] <= limit
         ]
 
-    def _replace_with_final(
-        self, candidate: Candidate, measurement: Measurement, baseline: Measurement
-    ) -> None:
-        result = measurement.results()[0]
-        result.details["accuracy"] = self.results[candidate.name].details["accuracy"]
+    def _finalists(self) -> List[Candidate]:
+        """The best at full precision has a place, since it keeps the answers."""
+        leaders = [each for each in self._leaders() if each != self._baseline]
+        exact = [each for each in leaders if each.precision == "full"][:1]
+        return [*exact, *(each for each in leaders if each not in exact)][:_MOST_FINALISTS]
+
+    def _replace_with_final(self, entrant: _Entrant, baseline: _Entrant) -> None:
+        result = entrant.measurement.results()[0]
+        result.details["accuracy"] = self.results[entrant.candidate.name].details["accuracy"]
         result.details["finalist"] = True
-        self._keep(candidate, result)
-        if measurement is baseline:
+        self._keep(entrant.candidate, result)
+        if entrant is baseline:
             return
-        if not measurement.is_going:
+        if not entrant.measurement.is_going:
             explained(result, result)
             return
+        speedup = self._gain(entrant, baseline)
+        if speedup:
+            result.metrics["speedup"] = speedup
+
+    def _gain(self, entrant: _Entrant, rival: _Entrant) -> Optional[Metric]:
         ours, theirs = (
-            [self._cost_of(each.figures, each.device) for each in side.readings]
-            for side in (measurement, baseline)
+            [self._cost_of(each.figures, each.device) for each in side.measurement.readings]
+            for side in (entrant, rival)
         )
         pairs = [(a, b) for a, b in zip(ours, theirs) if a and b]
-        if pairs:
-            result.metrics["speedup"] = paired_ratio([a for a, _ in pairs], [b for _, b in pairs])
+        return paired_ratio([a for a, _ in pairs], [b for _, b in pairs]) if pairs else None
 
-
-def _is_better(final: Result, first_gain: float) -> bool:
-    speedup = final.metrics.get("speedup")
-    if final.status != "ok" or speedup is None:
-        return False
-    if speedup.low is None:
-        return first_gain >= _GAIN_WITHOUT_INTERVAL and speedup.value >= _GAIN_WITHOUT_INTERVAL
-    return speedup.value >= _WORTHWHILE_GAIN and speedup.low > 1
+    def _beats(self, entrant: _Entrant, rival: _Entrant) -> bool:
+        gain = self._gain(entrant, rival)
+        if gain is None or not entrant.measurement.is_going:
+            return False
+        if gain.low is None:
+            return min(rival.first_cost / entrant.first_cost, gain.value) >= _GAIN_WITHOUT_INTERVAL
+        return gain.value >= _WORTHWHILE_GAIN and gain.low > 1

@@ -107,10 +107,11 @@ def test_three_commands_each_print_the_next_and_two_lines_make_it_permanent(mode
     assert findings_by_id(slow.record)["predict-in-loop"]["severity"] == "error"
     with np.load(str(tmp_path / "inputs.npz")) as saved:
         assert saved["image"][:, 0, 0, 0] == pytest.approx(1 + np.arange(12) / 10)
-    tuned = run_in(tmp_path, *last_command(slow.stderr), "--runtime", "tflite", "--runs", 1)
+    exactly = "--runtime", "tflite", "--runs", 1, "--tolerance", 1e-4
+    tuned = run_in(tmp_path, *last_command(slow.stderr), *exactly)
     fast = run_in(tmp_path, *last_command(tuned.stdout))
     assert "served 16 calls, and the original 0" in fast.stderr and "had to be" not in fast.stderr
-    assert np.allclose(json.loads(fast.stdout), json.loads(slow.stdout), atol=1e-2)
+    assert np.allclose(json.loads(fast.stdout), json.loads(slow.stdout), atol=1e-4)
 
     lines = "".join(line.strip() + "\n" for line in fast.stderr.strip().splitlines()[-2:])
     write_program(tmp_path, PREDICT_LOOP, prelude=f"import tensorflow.keras.models\n{lines}")

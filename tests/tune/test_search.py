@@ -54,6 +54,13 @@ def searched(true_ms, seed=0, may_lose_precision=False, runs=6, noise=0.06):
     return search.decide().name, search, runner.order
 
 
+def answer_of(search, winner):
+    tuning = {"goal": "latency", "metric": "latency_p50_ms", "checked_samples": 8, "out": "out"}
+    record = Record("tune", details={"tuning": {**tuning, "baseline": "base", "winner": winner}})
+    record.results = search.ranked(Candidate(winner, "", ""))
+    return tune_blocks(record)[0].text
+
+
 def test_clear_losers_are_dropped_and_finalists_alternate_with_the_baseline():
     winner, search, order = searched({"base": 10, "slow": 8, "good": 2})
     assert winner == "good"
@@ -77,10 +84,7 @@ def test_one_process_takes_only_a_large_gain_and_never_calls_it_proven(
     runs, good_ms, expected, is_proven
 ):
     winner, search, _ = searched({"base": 10, "good": good_ms}, runs=runs)
-    tuning = {"goal": "latency", "metric": "latency_p50_ms", "checked_samples": 8, "out": "out"}
-    record = Record("tune", details={"tuning": {**tuning, "baseline": "base", "winner": winner}})
-    record.results = search.ranked(Candidate(winner, "", ""))
-    answer = tune_blocks(record)[0].text
+    answer = answer_of(search, winner)
     assert winner == expected
     assert (" wins" in answer, "no gain is proven" in answer) == (is_proven, not is_proven)
 
@@ -89,6 +93,21 @@ def test_reduced_precision_wins_only_where_it_may():
     costs = {"base": 10, "plain": 5, "fp16": 1}
     assert searched(costs)[0] == "plain"
     assert searched(costs, may_lose_precision=True)[0] == "fp16"
+
+
+@pytest.mark.parametrize("runs", [1, 6])
+def test_luck_seldom_trades_the_answers_for_a_precision_that_is_no_faster(runs):
+    costs = {"base": 100, "plain": 10, "fp16 a": 10, "fp16 b": 10, "fp16 c": 10}
+    winners = [searched(costs, seed, True, runs, noise=0.04)[0] for seed in range(300)]
+    assert sum(winner != "plain" for winner in winners) <= 300 * 0.05
+
+
+def test_a_finalist_of_reduced_precision_wins_by_a_gain_that_is_shown_and_says_its_error():
+    costs = {"base": 100, "plain": 10, "fp16": 8.3}
+    winner, search, order = searched(costs, may_lose_precision=True, noise=0.01)
+    assert (winner, set(order)) == ("fp16", set(costs))
+    search.results[winner].details.update({"precision": "half", "accuracy": {"error": 0.012}})
+    assert "on 8 inputs, its outputs were up to 1.20% off" in answer_of(search, winner)
 
 
 class WithPrivateCopies(Installed):

@@ -81,7 +81,7 @@ def _after_saving(program: Program) -> List[str]:
         os.path.join(".", each) if each[0] == "-" else each for each in (path, saved["file"])
     )
     return [
-        f"{kept} To find its fastest form that gives the same answers:",
+        f"{kept} To find its fastest form, checked on those:",
         command_line("jetbench", "tune", path, "--input", file, "--out", out.lstrip("-"), *options),
     ]
 

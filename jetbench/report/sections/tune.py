@@ -57,9 +57,18 @@ def _answer(record: Record) -> str:
     return (
         f"{first.variant} on the {str(first.device).upper()} {'leads' if is_single else 'wins'}: "
         f"{now} against {before} for {baseline.variant}, a speed-up of {_speedup(first)}. {caution}"
-        f"Its outputs matched the original's on {tuning['checked_samples']} inputs. "
-        f"To test the result:\n{usage}\n"
+        f"{_agreement(first, tuning['checked_samples'])} To test the result:\n{usage}\n"
         f"To run your program with it, unedited:\n{with_program}"
+    )
+
+
+def _agreement(winner: Result, samples: int) -> str:
+    error = winner.details.get("accuracy", {}).get("error")
+    if winner.details.get("precision", "full") == "full" or not error:
+        return f"Its outputs matched the original's on {samples} inputs."
+    return (
+        f"Its precision is reduced: on {samples} inputs, its outputs were up to "
+        f"{number(100 * error)}% off the original's. A lower --tolerance would rule it out."
     )
 
 
