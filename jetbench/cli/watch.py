@@ -15,7 +15,7 @@ from jetbench.cli.machine_options import add_machine_options, machine_options
 from jetbench.cli.model_options import add_telemetry_option
 from jetbench.cli.output import add_output_options, deliver, writable
 from jetbench.errors import InputError
-from jetbench.launch.passthrough import Ending
+from jetbench.launch.stopping import Ending
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -71,4 +71,4 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"Cannot write the command's output: {details['write_error']}.")
     if "save_error" in program:
         raise InputError(f"A file could not be saved: {program['save_error']}.")
-    return Ending(details["exit_status"], None, "stopped_after_s" in program).own_status
+    return Ending(details["exit_status"], "stopped_after_s" in program).own_status

@@ -1,7 +1,21 @@
-"""Runs a program for what it prints."""
+"""What a program prints."""
 
 import subprocess
 from typing import Mapping, Optional, Sequence, Tuple
+
+_KEPT_BYTES = 64 * 1024  # An allocator dump after an OOM still fits.
+
+
+class OutputTail:
+    def __init__(self) -> None:
+        self._kept = b""
+
+    def add(self, chunk: bytes) -> None:
+        self._kept = (self._kept + chunk)[-_KEPT_BYTES:]
+
+    @property
+    def text(self) -> str:
+        return self._kept.decode(errors="replace")
 
 
 def output_of(

@@ -8,27 +8,16 @@ import signal
 import subprocess
 import termios
 import tty
-from typing import Any, Callable, Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence
+from typing import Any, Callable, Dict, Iterator, List, Mapping, Optional, Sequence
 
 from jetbench.errors import InputError
-from jetbench.launch.stopping import STATUSES_OF_A_STOP, shell_status, wait_for
+from jetbench.launch.stopping import Ending, shell_status, wait_for
 
 _FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 _FORWARDED = (*_FROM_THE_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
 _POLL_S = 0.1
 _CHUNK_BYTES = 65536
 _LAST_READS = 32  # A child left running in the background must not keep us for ever.
-
-
-class Ending(NamedTuple):
-    status: int  # As a shell would give it.
-    write_error: Optional[str]  # Why some output could not be passed on, unless nobody read it.
-    was_stopped: bool
-
-    @property
-    def own_status(self) -> int:
-        """0 where it only shows that we stopped the program."""
-        return 0 if self.was_stopped and self.status in STATUSES_OF_A_STOP else self.status
 
 
 def run_through(
@@ -63,7 +52,7 @@ def run_through(
     for copier in listening.values():
         copier.close()
     return Ending(
-        shell_status(program), copiers[0].write_error or copiers[-1].write_error, was_stopped
+        shell_status(program), was_stopped, copiers[0].write_error or copiers[-1].write_error
     )
 
 

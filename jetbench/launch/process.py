@@ -14,11 +14,11 @@ from jetbench.compat import Json
 from jetbench.errors import InputError
 from jetbench.launch import endings
 from jetbench.launch.environment import worker_environment
+from jetbench.launch.output import OutputTail
 from jetbench.launch.trial import Trial
 
 _START_SCRIPT = os.path.join(os.path.dirname(os.path.dirname(__file__)), "worker", "start.py")
 _TICK_S = 0.2
-_KEPT_OUTPUT_BYTES = 64 * 1024  # An allocator dump after an OOM still fits.
 
 
 def run_worker(
@@ -92,7 +92,7 @@ class _Listener:
             output_fd: self._take_output,
         }
         self._partial_event = b""
-        self._output = b""
+        self._output = OutputTail()
 
     def listen(self, wait_s: float) -> bool:
         """Whether anything happened."""
@@ -112,7 +112,7 @@ class _Listener:
     def drain(self) -> None:
         while self.listen(0):
             pass
-        self._trial.output = self._output.decode(errors="replace")
+        self._trial.output = self._output.text
 
     def _take_events(self, chunk: bytes) -> None:
         *lines, self._partial_event = (self._partial_event + chunk).split(b"\n")
@@ -125,6 +125,6 @@ class _Listener:
                 self._trial.take(event)
 
     def _take_output(self, chunk: bytes) -> None:
-        self._output = (self._output + chunk)[-_KEPT_OUTPUT_BYTES:]
+        self._output.add(chunk)
         if self._on_output:
             self._on_output(chunk)

@@ -4,11 +4,22 @@ import contextlib
 import signal
 import subprocess
 import time
-from typing import Any, Callable, List
+from typing import Any, Callable, List, NamedTuple, Optional
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGKILL)
 _PATIENCE_S = 3.0
-STATUSES_OF_A_STOP = (1, *(128 + each for each in _SIGNALS))  # Ctrl-C gives 1 up to Python 3.7.
+_STATUSES_OF_A_STOP = (1, *(128 + each for each in _SIGNALS))  # Ctrl-C gives 1 up to Python 3.7.
+
+
+class Ending(NamedTuple):
+    status: int  # As a shell would give it.
+    was_stopped: bool
+    write_error: Optional[str] = None  # Why some output was not passed on, unless nobody read it.
+
+    @property
+    def own_status(self) -> int:
+        """0 where it only shows that we stopped the program."""
+        return 0 if self.was_stopped and self.status in _STATUSES_OF_A_STOP else self.status
 
 
 def wait_for(

@@ -8,8 +8,7 @@ import subprocess
 from typing import Callable, Mapping, Sequence
 
 from jetbench.errors import InputError
-from jetbench.launch.passthrough import Ending
-from jetbench.launch.stopping import shell_status, wait_for
+from jetbench.launch.stopping import Ending, shell_status, wait_for
 
 _POLL_S = 0.1
 
@@ -48,4 +47,4 @@ def run_unattended(
                 os.killpg(program.pid, signal.SIGKILL)
             program.wait()
         listen(0)
-    return Ending(shell_status(program), None, was_stopped)
+    return Ending(shell_status(program), was_stopped)

@@ -3,7 +3,8 @@
 import functools
 from typing import Callable, List, Mapping, Sequence
 
-from jetbench.launch.passthrough import Ending
+from jetbench.launch.output import OutputTail
+from jetbench.launch.stopping import Ending
 from jetbench.launch.unattended import run_unattended
 from jetbench.measure.bench import Bench
 from jetbench.measure.results import metrics_of
@@ -16,7 +17,6 @@ from jetbench.record.types.details import ModelDetails
 from jetbench.record.types.result import Figures
 
 USUAL_DURATION_S = 20
-_KEPT_OUTPUT_BYTES = 2**16
 
 
 class ProgramTiming:
@@ -37,7 +37,7 @@ class ProgramTiming:
         self._options = options._replace(
             duration_s=settings.duration_s or USUAL_DURATION_S
         ).checked()
-        self._output = b""
+        self._output = OutputTail()
 
     @property
     def is_going(self) -> bool:
@@ -66,7 +66,7 @@ class ProgramTiming:
         run_rounds([self], Rounds(runs), self._bench.clock, run_trial)
 
     def _trial(self, label: str) -> None:
-        self._output, monitor = b"", self._bench.monitor
+        self._output, monitor = OutputTail(), self._bench.monitor
         watched = watch_once(self._command, self._options, functools.partial(self._launch, label))
         self.details.setdefault("program", watched.program)
         if watched.ending.own_status:
@@ -91,12 +91,11 @@ class ProgramTiming:
             return has_passed() or clock.elapsed_s > give_up_s
 
         def hear(chunk: bytes) -> None:
-            self._output = (self._output + chunk)[-_KEPT_OUTPUT_BYTES:]
+            self._output.add(chunk)
             clock.observer.output(chunk)
 
         return run_unattended(self._command, self._options.folder, hear, environment, should_stop)
 
     def _fail(self, reason: str) -> None:
         self.outcome.status, self.outcome.reason = "failed", reason
-        output = self._output.decode(errors="replace")
-        self.outcome.details.update({"failure": "error", "output": output})
+        self.outcome.details.update({"failure": "error", "output": self._output.text})

@@ -9,7 +9,7 @@ import time
 from typing import Callable, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from jetbench.errors import InputError
-from jetbench.launch.passthrough import Ending
+from jetbench.launch.stopping import Ending
 from jetbench.measure.settings import Settings
 from jetbench.profile import injection
 from jetbench.profile.commands import mentions_python, python_of
