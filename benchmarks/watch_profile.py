@@ -23,11 +23,13 @@ STACKS = ("jp4", "latest")
 STYLES = ("flat", "classes", "capture_thread", "session", "lite", "two_models")
 FRAMES = 150
 MOST_POINTS = 5
-SLOWDOWNS = ((30, 1.02), (2, 1.05))  # A frame's milliseconds, and the target.
-PAIRS, SECONDS, TURN_S = 12, 8, 0.1
+# A frame's milliseconds and timed calls, the pairs, and the target.
+SLOWDOWNS = ((30, 3, 30, 1.02), (2, 3, 16, 1.05), (2, 5, 16, 1.05))
+SECONDS, TURN_S = 8, 0.1
 MOST_GROWTH_MIB = 2
 LEAST_GAIN, GAIN_PAIRS = 20, 5
 TOLERANCE = 1e-5
+SAME_ANSWERS = ("--tolerance", "0.0001")  # By default, INT8 may win.
 _PROGRAMS = Path(__file__).parent / "support" / "programs"
 
 Json = Dict[str, Any]
@@ -63,14 +65,15 @@ def _shares(stages: Dict[str, float]) -> Dict[str, float]:
 
 def _slowdowns(stack: str) -> Iterator[Row]:
     unit_ms = _run(stack, [], "fixed_work", 100, SCALE="10")[0]["frame_ms"] / 10
-    for frame_ms, most in SLOWDOWNS:
-        frames, scale = SECONDS * 1000 // frame_ms, str(frame_ms / unit_ms)
-        watched, bare = zip(*(_in_turns(stack, frames, scale, pair) for pair in range(PAIRS)))
-        what = f"a {frame_ms} ms frame, watched / bare, on {stack}"
+    for frame_ms, calls, pairs, most in SLOWDOWNS:
+        frames = SECONDS * 1000 // frame_ms
+        work = {"SCALE": str(frame_ms / unit_ms), "CALLS": str(calls)}
+        watched, bare = zip(*(_in_turns(stack, frames, work, pair) for pair in range(pairs)))
+        what = f"a {frame_ms} ms frame with {calls} timed calls, watched / bare, on {stack}"
         yield what, ratio_text(watched, bare, "ms"), ratio_verdict(watched, bare, most)
 
 
-def _in_turns(stack: str, frames: int, scale: str, pair: int) -> List[float]:
+def _in_turns(stack: str, frames: int, work: Dict[str, str], pair: int) -> List[float]:
     """The machine wanders by more than the target within seconds, so the two take short turns.
 
     jetbench is stopped together with the program that it watches.
@@ -78,9 +81,7 @@ def _in_turns(stack: str, frames: int, scale: str, pair: int) -> List[float]:
     with tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as leaving:
         results, running = [Path(scratch, name) for name in ("watched", "bare")], []
         for before, result in zip((_watch_command(stack), []), results):
-            running.append(
-                start([*before, *_program(stack, "fixed_work", frames, result)], SCALE=scale)
-            )
+            running.append(start([*before, *_program(stack, "fixed_work", frames, result)], **work))
             leaving.callback(_signal_group, running[-1], signal.SIGKILL)
             while not result.with_suffix(".began").exists() and running[-1].poll() is None:
                 time.sleep(0.005)
@@ -112,7 +113,8 @@ def _gain(stack: str) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         inputs, out = f"{scratch}/inputs.npz", f"{scratch}/tuned"
         _watched(stack, "predict_loop", 60, ["--save-inputs", inputs])
-        record_of(stack, "tune", _files(stack) / "small_cnn.h5", "--input", inputs, "--out", out)
+        model = _files(stack) / "small_cnn.h5"
+        record_of(stack, "tune", model, "--input", inputs, "--out", out, *SAME_ANSWERS)
         before, after = alternately(
             GAIN_PAIRS,
             lambda: _watched(stack, "predict_loop", 60),

@@ -10,7 +10,7 @@ import onnxruntime
 import stopwatch
 
 os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # Cores differ by more than the target.
-scale = float(os.environ["SCALE"])
+scale, calls = float(os.environ["SCALE"]), int(os.environ.get("CALLS", "3"))
 options = onnxruntime.SessionOptions()
 options.intra_op_num_threads = 1
 session = onnxruntime.InferenceSession(stopwatch.MODELS + "/tiny.onnx", options)
@@ -23,6 +23,9 @@ for frame in stopwatch.frames():
     session.run(None, {"x": x})
     total = sum(index * index for index in range(round(20000 * scale)))
     cv2.imencode(".bmp", dot)
+    if calls == 5:
+        session.run(None, {"x": picture})
+        time.sleep(0)
     if frame == 1:
         open(stopwatch.RESULT + ".began", "w").close()
     now = time.perf_counter()
