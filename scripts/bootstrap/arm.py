@@ -52,6 +52,14 @@ model.serve = tf.function(
 )
 tf.saved_model.save(model, "saved_model", model.serve)
 """
+_PROGRAM = """\
+import numpy as np, tensorflow as tf
+model = tf.saved_model.load("saved_model")
+for _ in range(30):
+    planted = sum(range(1000000))
+    model.signatures["serving_default"](image=tf.constant(np.ones((1, 16, 16, 3), "float32")))
+"""
+_WATCH = f"printf %s {shlex.quote(_PROGRAM)} >app.py; jetbench watch --json"
 _STACK = "python3 -m pip list --format=freeze --disable-pip-version-check"
 _TIMED = "--runs 1 --json"
 _TUNE = f"tune ~/saved_model --install --budget 14400 {_TIMED}"
@@ -92,6 +100,7 @@ def steps(name: str) -> List[Step]:
         Step("load-time", f"jetbench load-time saved_model {_TIMED}", fault_of_timing),
         Step("tune", f"jetbench {_TUNE} --out fast", _needs("tflite", "onnx-cpu")),
         Step("self-test", "python3 fast/load.py"),
+        Step("watch", f"{_WATCH} --use fast -- python3 app.py", _fault_of_profile),
         Step("stack-unchanged", f'test "$({_STACK})" = "$(cat stack.txt)"'),
         *(_steps_with_own_pip(installs.beside_tensorflow) if name == "jp5" else []),
     ]
@@ -122,6 +131,13 @@ def fault_of_timing(record: Json) -> Optional[str]:
             return f"{result['variant']} failed: {result['reason']}"
     is_measured = record["results"] and record["results"][0]["status"] == "ok"
     return fault_of_doctor(record) if is_measured else "nothing was measured"
+
+
+def _fault_of_profile(record: Json) -> Optional[str]:
+    lines = record.get("profile", {}).get("lines")
+    if not (lines and lines[0]["code"].startswith("planted")):
+        return "the planted line did not come first"
+    return None if record["program"]["used"][0]["served"] else "the tuned folder served no call"
 
 
 def _needs(*candidates: str) -> Callable[[Json], Optional[str]]:

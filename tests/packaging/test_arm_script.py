@@ -40,6 +40,7 @@ def printing(status=0, machine="aarch64", error="cpu-only-wheel", **candidates):
         ("tune", printing(xla="failed"), "xla failed: Why."),
         ("quickstart", printing(tflite="skipped"), "nothing was measured"),
         ("load-time", printing(error="numpy2-abi"), "it found ['numpy2-abi']"),
+        ("watch", printing(), "the planted line did not come first"),
         ("doctor", printing(machine="x86_64"), "did not see an aarch64 Jetson"),
     ],
     ids=lambda value: value[:24],
