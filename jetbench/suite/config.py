@@ -10,7 +10,15 @@ from jetbench.measure.settings import MOST_RUNS
 from jetbench.report.saving import RENDERERS
 from jetbench.rules.engine import require_known
 from jetbench.suite.model_config import SuiteModel, read_model
-from jetbench.suite.yaml_values import Value, in_unit_of, read_yaml, seconds, share, some_seconds
+from jetbench.suite.yaml_values import (
+    Value,
+    for_the_system,
+    in_unit_of,
+    read_yaml,
+    seconds,
+    share,
+    some_seconds,
+)
 from jetbench.telemetry import SOURCE_NAMES
 
 _MOST_MODELS = 200
@@ -105,7 +113,7 @@ def _report_file(value: Value) -> str:
 _KEYS: Dict[str, Callable[[Value], Any]] = {
     "models": _models,
     "store": Value.path,
-    "python": lambda value: value.path() if "/" in value.text() else value.text(),
+    "python": lambda value: value.path() if "/" in value.text() else for_the_system(value.text()),
     "telemetry": lambda value: value.word(SOURCE_NAMES, "source"),
     "runs": lambda value: value.count(MOST_RUNS),
     "threshold": share,

@@ -9,7 +9,7 @@ from jetbench.errors import InputError
 from jetbench.measure.settings import MOST_RUNS, Settings
 from jetbench.profile.commands import script_of
 from jetbench.record import Use, kind_of, names_for
-from jetbench.suite.yaml_values import Value, in_unit_of, some_seconds
+from jetbench.suite.yaml_values import Value, for_the_system, in_unit_of, some_seconds
 
 _SETTING_OF_KEY = {"duration": "duration_s", "timeout": "timeout_s"}
 _OF_A_COMMAND = ("command", "use", "name", "budgets", "runs", "duration", "timeout")
@@ -55,7 +55,8 @@ def read_model(value: Value) -> SuiteModel:
         raise value.mistake("A budget for dropped_frames_pct needs `fps`.")
     try:
         settings = Settings(**{_SETTING_OF_KEY.get(key, key): given[key] for key in given})
-        return SuiteModel(name, path, settings.checked(), budgets, command, use)
+        words = [for_the_system(word) for word in command]
+        return SuiteModel(name, path, settings.checked(), budgets, words, use)
     except InputError as error:
         raise value.mistake(str(error)) from None
 

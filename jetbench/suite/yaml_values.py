@@ -50,8 +50,7 @@ class Value(NamedTuple):
 
     def path(self) -> str:
         folder = os.path.dirname(os.path.abspath(self.file))
-        name = os.fsdecode(self.text().encode())  # A timer's locale may be ASCII.
-        return os.path.join(folder, os.path.expanduser(name))
+        return os.path.join(folder, os.path.expanduser(for_the_system(self.text())))
 
     def word(self, words: Collection[str], what: str = "choice") -> str:
         given = self.text()
@@ -115,6 +114,11 @@ class Value(NamedTuple):
 
     def table(self, readers: Mapping[str, Callable[["Value"], Any]]) -> Dict[str, Any]:
         return {name: readers[name](value) for name, value in self.entries(readers).items()}
+
+
+def for_the_system(text: str) -> str:
+    """A file's name or a command's word, in a form that survives a timer's ASCII locale."""
+    return os.fsdecode(text.encode())
 
 
 def read_yaml(path: str) -> Value:

@@ -14,10 +14,11 @@ from tests.support.schema import well_typed
 LOOP = "while True:\n    session.run(None, {{'x': x}})\n    time.sleep({})\n"
 
 
-def night(folder, entry):
+def night(folder, entry, **environment):
     config = f"store: nights.sqlite\ntelemetry: none\nbusy_above: 100%\nmodels:\n- {entry}\n"
-    (folder / "suite.yaml").write_text(config)
-    done = run_in(folder.parent, "run", folder / "suite.yaml", "--json", TMPDIR=str(folder))
+    (folder / "suite.yaml").write_bytes(config.encode())
+    words = "run", folder / "suite.yaml", "--json"
+    done = run_in(folder.parent, *words, TMPDIR=str(folder), **environment)
     return well_typed(json.loads(done.stdout)), done.returncode
 
 
@@ -51,6 +52,12 @@ def test_a_command_that_fails_is_a_failed_result_with_its_output(tmp_path):
     [result] = record["results"]
     assert (status, result["reason"]) == (3, "The command exited with 4.")
     assert result["output"] == "no camera\n"
+
+
+def test_a_command_with_accents_runs_in_a_timers_ascii_locale(tmp_path):
+    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    record, status = night(tmp_path, "{command: [sh, -c, echo zo\xeb; exit 4]}", **ascii_only)
+    assert (status, record["results"][0]["output"]) == (3, "zo\xeb\n")
 
 
 @pytest.mark.parametrize(
