@@ -70,6 +70,20 @@ def test_a_missing_driver_means_what_the_board_makes_it_mean(board, expected):
     assert found == {**expected, "noise-no-tensorrt": "harmless"}
 
 
+@pytest.mark.parametrize(
+    "log, has_driver, is_alarm",
+    [
+        (NO_GPU_START.splitlines()[0], False, False),
+        (NO_GPU_START.splitlines()[0], True, True),
+        ("ImportError: libcudart.so.11.0: cannot open shared object file", False, True),
+    ],
+)
+def test_a_desktop_needs_cuda_only_if_it_has_a_gpu_or_stops_without(log, has_driver, is_alarm):
+    facts = {"board": {"is_jetson": False}, "stack": {"loader": {"desktop_driver": has_driver}}}
+    record = record_from("watch", details=explained(log).details, **facts)
+    assert ("cuda-libs-missing" in [each.id for each in known_messages(record)]) == is_alarm
+
+
 def test_the_preload_fix_names_the_very_file_as_one_shell_word():
     path = "/my env/$(reboot)/libgomp-d22c30c5.so.1.0.0"
     (found,) = explained(

@@ -14,6 +14,7 @@ from jetbench.rules.logs.messages import (
     small_pool,
 )
 from jetbench.rules.registry import Outcome, rule
+from jetbench.rules.stack.context import has_gpu
 
 _LONG_WAIT_S = 20.0  # Importing TensorFlow, the longest ordinary wait, takes up to 18 s.
 _COMPILING_S = 60.0  # Both compilers below take minutes; start-up on a Nano can take half of one.
@@ -32,6 +33,9 @@ def known_messages(record: Record) -> Outcome:
     """The log holds no message of a known problem."""
     log = record.details["log"]
     messages = messages_shown(log, record.board)
+    if "loader" in record.stack and not has_gpu(record):
+        # A program that runs no op of TensorFlow's never logs that there is no GPU.
+        messages = [m for m in messages if (m.topic, m.kind) != ("cuda-libs-missing", "notice")]
     findings = findings_of(messages, log, record.board) + small_pool(log)
     if record.board.get("is_jetson") is False and any(f.id == "no-gpu-found" for f in findings):
         return _without_a_gpu(findings)
