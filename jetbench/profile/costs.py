@@ -81,6 +81,8 @@ def _of_calls(site: Site, calls: Calls, loop: Loop) -> Iterator[Cost]:
     if site.role is Role.SLEEP:
         yield Cost(_kind_of_sleep(calls, loop), stack, calls.seconds, site)
         return
+    if calls.saving_s:
+        yield Cost(SLEEP, (), calls.saving_s)  # jetbench's own work, and no line's.
     working_s = min(calls.part_s, calls.seconds) if site.can_pause else calls.seconds
     yield Cost(_STAGE_OF_ROLE[site.role], stack, working_s, site)
     if working_s < calls.seconds:

@@ -33,7 +33,7 @@ class Gap:
 class Calls:
     def __init__(self) -> None:
         self.count = self.traces = 0
-        self.seconds = self.part_s = self.tracing_s = self.part_squares = 0.0
+        self.seconds = self.part_s = self.tracing_s = self.part_squares = self.saving_s = 0.0
 
     def add(self, span: Span) -> None:
         self.count += 1
@@ -42,6 +42,7 @@ class Calls:
         self.part_squares += span.part**2
         self.traces += span.tracing > 0
         self.tracing_s += span.tracing
+        self.saving_s += span.saving
 
 
 class Loop:
@@ -63,7 +64,7 @@ class Loop:
             assert before
             self.calls[before.site].add(before)
             gap = self.gaps[before.site, span.site]
-            gap.seconds += span.start - before.end
+            gap.seconds += span.start - before.resumed
             for stack, seconds in samples.items():
                 _add_sample(gap.samples, stack, seconds)
         self.start, self.end = self.start or start, end
@@ -92,6 +93,8 @@ class Lane:
     """One thread. Its spans are held back until there are enough to show its loop."""
 
     def __init__(self) -> None:
+        self.cpu_share = Series(keeps_peak=False)  # Only while it makes no timed call.
+        self._cpu_read: Optional[Tuple[float, float]] = None
         self._loop: Optional[Loop] = None
         self._best: Optional[Loop] = None
         self._steps: List[Step] = []
@@ -111,6 +114,15 @@ class Lane:
         if len(self._recent) > _MOST_RECENT_SAMPLES:
             self._older = self._samples_until(self._recent[_MOST_RECENT_SAMPLES // 2][0])
 
+    def is_quiet_since(self, moment: float) -> bool:
+        return self._last is None or self._last.end < moment
+
+    def add_cpu_time(self, moment: float, seconds: float) -> None:
+        if self._cpu_read:
+            interval_s, used_s = moment - self._cpu_read[0], seconds - self._cpu_read[1]
+            self.cpu_share.add(moment, max(0, used_s) / interval_s, interval_s)
+        self._cpu_read = moment, seconds
+
     def forget_samples_before(self, moment: float) -> None:
         self._samples_until(moment)
 
@@ -126,7 +138,7 @@ class Lane:
 
     def add_span(self, span: Span) -> None:
         samples = self._samples_until(span.start)
-        self.forget_samples_before(span.end)
+        self.forget_samples_before(span.resumed)
         if span.site.role is Role.MODEL and span.site not in self._called:
             if self._loop and not (self._called or shows_frames(self._loop.anchor)):
                 self._loop = self._best = None  # It was only polling for the first frame.

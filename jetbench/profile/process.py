@@ -10,8 +10,10 @@ from jetbench.profile.inbox import Inbox
 from jetbench.profile.loops import Lane
 from jetbench.profile.spans import Role, Site, Span, Stack
 from jetbench.profile.stacks import Ended, Layout, StackReader
+from jetbench.telemetry.processes import thread_cpu_seconds
 
 _MOST_LANES = 64
+_QUIET_S = 0.2
 _IMPORTING = "<frozen importlib._bootstrap>"
 _OUR_WRAPPERS = os.path.join("worker", "agent", "spans.py")
 _BUILDING = re.compile(r"/(keras|tf_keras|google/protobuf)/")
@@ -51,7 +53,18 @@ class WatchedProcess:
         self.has_ended = self.has_ended or not pages
         if not (self._reader or self.no_stacks or self.has_ended):
             self._open_stacks()
+        self._read_cpu_times(facts["pid"])
         return pages * os.sysconf("SC_PAGESIZE") / 2**20
+
+    def _read_cpu_times(self, pid: int) -> None:
+        """A stack does not show whether native code works or is blocked."""
+        now = time.monotonic()
+        for thread, lane in self.lanes.items():
+            if self._reader and lane.is_quiet_since(now - _QUIET_S):
+                number = self._reader.kernel_id(thread)
+                seconds = thread_cpu_seconds(pid, number) if number else None
+                if seconds is not None:
+                    lane.add_cpu_time(now, seconds)
 
     def _open_stacks(self) -> None:
         facts = self.inbox.process

@@ -57,3 +57,8 @@ class Span(NamedTuple):
     end: float
     part: float  # A camera's CPU time; the sleep asked for; the model's own time in predict().
     tracing: float
+    saving: float = 0.0  # What --save-inputs took, right after the end.
+
+    @property
+    def resumed(self) -> float:
+        return self.end + self.saving

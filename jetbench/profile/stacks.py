@@ -28,6 +28,7 @@ class Layout(NamedTuple):
     version: int
     thread: int  # The address of one thread's state, which is linked to the others'.
     thread_id: int
+    kernel_id: int  # -1 where it was not found.
     thread_frame: int
     frame_holder: int
     frame_back: int
@@ -82,6 +83,14 @@ class StackReader:
             return {thread: self._whole_stack(address) for thread, address in self._threads()}
         except _TORN:  # A thread has just ended.
             return {}
+
+    def kernel_id(self, thread: int) -> Optional[int]:
+        """The number under which /proc lists the thread with this identifier."""
+        offset = self._layout.kernel_id
+        try:
+            return _INT(os.pread(self._memory, 4, thread + offset))[0] if offset >= 0 else None
+        except _TORN:
+            return None
 
     def _whole_stack(self, thread: int) -> Optional[Stack]:
         """A frame that returns while it is read cuts the stack short, so its root is checked.

@@ -65,6 +65,9 @@ class Threads:
     def _helper(self, thread: _Thread) -> Optional[Helper]:
         loop = thread.loop
         if loop is None:
+            cpu_share = thread.lane.cpu_share.over(self.start, self.end)
+            if cpu_share is not None and cpu_share < _IDLE_SHARE:
+                return None
             costs = costs_of_samples(thread.lane.loose_samples(), self.sources)
             seconds = max(sum(cost.seconds for cost in costs), self.end - self.start)
         else:

@@ -18,7 +18,7 @@ from jetbench.profile.saved_inputs import save_inputs
 from jetbench.profile.sources import without_passwords
 from jetbench.profile.speedscope import speedscope_file
 from jetbench.profile.summary import frame_figures, profile_of, start_up_figures
-from jetbench.profile.threads import threads_of
+from jetbench.profile.threads import Threads, threads_of
 from jetbench.profile.tunable import Called, costliest_tunable, tunable_model
 from jetbench.profile.tuned_use import original_of, use_of
 from jetbench.record.files import write_json
@@ -34,6 +34,7 @@ _NO_PYTHON = (
     "sudo, `env -i`, `docker run` and a script that sets both PYTHONPATH and PATH anew. Put "
     "`jetbench watch --` right before the Python command"
 )
+_NO_ARRAYS = "no Keras, TensorFlow, TFLite or ONNX Runtime model was called with arrays"
 _NO_FRAMES = "no model, camera or display that jetbench knows was called three times from one place"
 
 
@@ -122,7 +123,7 @@ def _with_profile(
         program["tunable"] = tunable
     try:
         if options.save_inputs:
-            _save_inputs(program, sites, options.save_inputs)
+            _save_inputs(program, sites, options.save_inputs, threads, bool(options.use))
         if options.stacks and threads:
             write_json(options.stacks, speedscope_file(threads, " ".join(program["command"])))
     except OSError as error:  # The report is still worth having.
@@ -137,13 +138,18 @@ def _with_profile(
     )
 
 
-def _save_inputs(program: Program, sites: List[Called], path: str) -> None:
+def _save_inputs(
+    program: Program, sites: List[Called], path: str, threads: Optional[Threads], has_use: bool
+) -> None:
     samples = save_inputs([site for _, site in sites], path, program["command"])
-    if samples:
-        calls = sum(process.counts[site] for process, site in sites)
-        name = sites[0][1].name
-        program["saved_inputs"] = SavedInputs(file=path, model=name, samples=samples, calls=calls)
-    else:
-        program["no_saved_inputs"] = (
-            "no Keras, TensorFlow, TFLite or ONNX Runtime model was called with arrays"
-        )
+    if not samples:
+        but = ", apart from any that --use replaced, which keep none" * has_use
+        program["no_saved_inputs"] = _NO_ARRAYS + but
+        return
+    calls = sum(process.counts[site] for process, site in sites)
+    name, python = sites[0].site.name, sites[0].process.inbox.process["python"]
+    saved = SavedInputs(file=path, model=name, samples=samples, calls=calls, python=python)
+    if threads:
+        saving_s = sum(each.saving_s for loop in threads.loops for each in loop.calls.values())
+        saved["ms_per_frame"] = round(1000 * saving_s / threads.frames, 4)
+    program["saved_inputs"] = saved

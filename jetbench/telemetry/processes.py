@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from typing import Dict, List, NamedTuple, Optional, Tuple
 
-from jetbench.board.root import Root
+from jetbench.board.root import LiveRoot, Root
 
 # After the name come the state, the parent, four ids, the flags, four fault counts, user and
 # system time, six more fields and the start time.
@@ -63,3 +63,9 @@ def _is_ours(process: _Process, by_pid: Dict[int, _Process]) -> bool:
             break
         process = by_pid[process.parent]
     return False
+
+
+def thread_cpu_seconds(pid: int, thread: int) -> Optional[float]:
+    """Since it started; None once it has ended."""
+    match = _STAT.match(LiveRoot().read(f"/proc/{pid}/task/{thread}/stat") or "")
+    return sum(map(int, match.group(5, 6))) / os.sysconf("SC_CLK_TCK") if match else None

@@ -101,6 +101,37 @@ def test_a_slow_capture_thread_is_named_and_not_the_queue_that_waits_for_it(tmp_
     assert "of a frame is app.py:12" in " ".join(done.stderr.split())
 
 
+@pytest.mark.parametrize(
+    "idler",
+    [
+        "threading.Thread(target=lambda: os.read(os.pipe()[0], 1), daemon=True).start()",
+        "import multiprocessing; lock = multiprocessing.get_context('spawn').Lock()",  # A tracker.
+    ],
+)
+def test_a_thread_that_is_blocked_in_native_code_does_no_work(tmp_path, idler):
+    write_program(tmp_path, idler + PRODUCER.format(work="time.sleep(0.1)"))
+    done = watched(tmp_path)
+    assert not any(thread["holds_up_frames"] for thread in done.record["profile"]["threads"])
+    assert not alarms(done.record)
+
+
+def test_the_time_of_saving_inputs_is_no_lines(tmp_path):
+    body = """
+    x = np.ones((500000, 4), "float32")
+    for _ in range(30):
+        session.run(None, {"x": x})
+        print(end="")
+    """
+    write_program(tmp_path, body)
+    record = watched(tmp_path, "--save-inputs", "inputs.npz").record
+    stages, saving_ms = (
+        record["profile"]["stages"],
+        record["program"]["saved_inputs"]["ms_per_frame"],
+    )
+    assert stages["waiting"] == pytest.approx(saving_ms, abs=0.001) and saving_ms > 0
+    assert all(line["stage"] != "waiting" for line in record["profile"]["lines"])
+
+
 def test_a_program_that_waits_for_its_camera_is_healthy(tmp_path):
     pace = "due += 0.03; time.sleep(max(0, due - time.monotonic()))"
     write_program(tmp_path, PRODUCER.format(work=pace))

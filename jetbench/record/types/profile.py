@@ -73,6 +73,8 @@ class SavedInputs(TypedDict):
     model: str
     samples: int
     calls: int
+    python: str  # That ran the model.
+    ms_per_frame: NotRequired[float]  # What saving took.
 
 
 class UsedFolder(TypedDict):

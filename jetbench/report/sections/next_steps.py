@@ -5,7 +5,7 @@ import re
 import shlex
 from typing import List, Optional, Sequence
 
-from jetbench.record import Record
+from jetbench.record import Record, quantity
 from jetbench.record.frames import share, stage_ms
 from jetbench.record.types.profile import Program, UsedFolder
 from jetbench.report.blocks import Block, Heading, Text
@@ -73,9 +73,12 @@ def _after_saving(program: Program) -> List[str]:
         return []
     saved, model = program["saved_inputs"], program.get("tunable")
     kept = "{file} has {samples} inputs from {calls} calls of {model}.".format(**saved)
+    if saved.get("ms_per_frame"):
+        kept += f" Saving took {quantity('_ms', saved['ms_per_frame'])} a frame, shown as waiting."
     if model is None:
         kept += " No one file holds that model as the program runs it, so save it, and load that."
-    path, options = (model["path"], model["options"]) if model else ("MODEL", [])
+    unsaved = "MODEL", ["--python", saved["python"]]
+    path, options = (model["path"], model["options"]) if model else unsaved
     out = f"{os.path.splitext(os.path.basename(path))[0]}-tuned"
     path, file = (
         os.path.join(".", each) if each[0] == "-" else each for each in (path, saved["file"])

@@ -12,6 +12,7 @@ from typing import Any, Dict, List
 
 _WORD = 8
 _SEARCHED_BYTES = 256
+_PTHREAD_BYTES = 1024
 _TAG_BITS = 3  # From Python 3.14, the low bits of a frame's references are flags.
 _FRAME_DATA = 24  # From 3.11, a frame object points here to the interpreter's own frame.
 
@@ -36,6 +37,7 @@ class _Probe:
             "version": sys.version_info[1],
             "thread": thread,
             "thread_id": self._offset(thread, get_ident()),
+            "kernel_id": self._kernel_id_offset(),
             **self._way_to_the_top_frame(thread),
             "frame_back": self._offset(self._address(frame), self._address(frame.f_back)),
             "frame_code": self._offset(self._address(frame), id(code)),
@@ -50,6 +52,15 @@ class _Probe:
             "text_size": (chr(233) * 2).__sizeof__() - 3,
             "bytes_size": b"".__sizeof__() - 1,
         }
+
+    def _kernel_id_offset(self) -> int:
+        """A thread's identifier is the address of the C library's structure for it."""
+        try:
+            own = int(os.path.basename(os.readlink("/proc/thread-self")))
+            values = memoryview(os.pread(self._memory, _PTHREAD_BYTES, get_ident())).cast("i")
+            return values.tolist().index(own) * values.itemsize
+        except (OSError, ValueError):
+            return -1
 
     def _way_to_the_top_frame(self, thread: int) -> Dict[str, int]:
         """In 3.11 and 3.12 it leads through a structure on the C stack."""

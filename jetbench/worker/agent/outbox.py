@@ -15,8 +15,8 @@ from typing import Any, Callable, Dict, Hashable
 
 from .layout import interpreter_layout
 
-# Its number, the site, the thread, start, end, part, tracing, and its number again.
-_SPAN = struct.Struct("QQQddddQ")
+# Its number, the site, the thread, start, end, part, tracing, saving, and its number again.
+_SPAN = struct.Struct("QQQdddddQ")
 _pack_into, _SIZE = _SPAN.pack_into, _SPAN.size
 _SLOTS = 8192
 _MOST_SITES = 2000
@@ -71,12 +71,21 @@ class Outbox:
         return self.sites.get(key, 0)
 
     def send(
-        self, site: int, thread: int, start: float, end: float, part: float, tracing: float
+        self,
+        site: int,
+        thread: int,
+        start: float,
+        end: float,
+        part: float,
+        tracing: float,
+        saving: float = 0.0,
     ) -> None:
         """It takes no lock, which would be a fifth of a span's cost."""
         number = next(self._numbers)
         place = (number - 1) % _SLOTS * _SIZE
-        _pack_into(self._ring, place, number, site, thread, start, end, part, tracing, number)
+        _pack_into(
+            self._ring, place, number, site, thread, start, end, part, tracing, saving, number
+        )
 
     def _open_ring(self) -> None:
         if self._ring is None:

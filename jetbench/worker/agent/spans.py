@@ -87,9 +87,10 @@ def timed(hook: Hook) -> Wrap:
                     known = None if is_load else _shortcuts.get(key)
                     box, site, _ = known or _find_site(hook, key, Call(args, kwargs, result))
                     if site:
-                        box.send(site, state.identifier, start, end, part_s, state.tracing_s)
-                        if after:
-                            after(site, Call(args, kwargs, result))
+                        saving_s = _time(after, site, Call(args, kwargs, result)) if after else 0.0
+                        box.send(
+                            site, state.identifier, start, end, part_s, state.tracing_s, saving_s
+                        )
                 except Exception as error:
                     report_fault(error)
             finally:
@@ -99,6 +100,15 @@ def timed(hook: Hook) -> Wrap:
         return span
 
     return wrap
+
+
+def _time(after: Callable[[int, Call], None], site: int, call: Call) -> float:
+    start = monotonic()
+    try:
+        after(site, call)
+    except Exception as error:  # The span is still sent.
+        report_fault(error)
+    return monotonic() - start
 
 
 def _within_a_span(hook: Hook, state: _State, function: Function, args: Any, kwargs: Any) -> Any:
