@@ -15,6 +15,7 @@ from jetbench.history.store import Store, open_store, store_path
 from jetbench.history.trends import STEP_COLUMNS, clock_resets, figures_frame, latest_runs, trends
 from jetbench.measure.bench import Bench
 from jetbench.measure.observer import Observer
+from jetbench.profile.commands import python_of
 from jetbench.record import Record
 from jetbench.record.files import Path
 from jetbench.record.types.details import Details
@@ -82,7 +83,8 @@ def plan_run(
     """`settings` are those of `infer`, and override the config's for every model."""
     suite = _suite_of(path_text(config), path_text(model))
     settings.setdefault("telemetry", suite.telemetry)
-    bench = bench_of(python or suite.python, root, [*silence, *suite.silence], observer, **settings)
+    python = python or suite.python or _python_of_the_commands(suite)
+    bench = bench_of(python, root, [*silence, *suite.silence], observer, **settings)
     given = {name: getattr(bench.settings, name) for name in settings}
     models = [
         each._replace(
@@ -91,6 +93,15 @@ def plan_run(
         for each in suite.models
     ]
     return suite._replace(models=models, store=path_text(store) or suite.store), bench
+
+
+def _python_of_the_commands(suite: Suite) -> Optional[str]:
+    """A suite of programs alone has its stack checked where they run."""
+    if not all(each.command for each in suite.models):
+        return None
+    programs = (each.command[0] for each in suite.models)
+    placed = ([os.path.join(suite.folder, each) if "/" in each else each] for each in programs)
+    return next(filter(None, map(python_of, placed)), None)
 
 
 def _suite_of(config: Optional[str], model: Optional[str]) -> Suite:

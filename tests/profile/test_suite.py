@@ -1,6 +1,7 @@
 """A suite that holds a command in place of a model."""
 
 import json
+import subprocess
 import sys
 
 import pytest
@@ -39,9 +40,8 @@ def test_a_night_on_which_the_whole_program_is_slower_fails(tmp_path):
     assert first["profile"]["frames"] > 3 and "low" in result["metrics"]["frame_ms"]
     write_program(tmp_path, LOOP.format(0.1))
     second, status = night(tmp_path, entry)
-    assert (status, second["verdict"]) == (1, "slower") and "budget-broken" in findings_by_id(
-        second
-    )
+    assert (status, second["verdict"]) == (1, "slower")
+    assert findings_by_id(second)["budget-broken"]["evidence"].startswith("app.py: frames_per_s is")
     (tmp_path / "second.json").write_text(json.dumps(second))
     assert run_in(tmp_path, "report", "second.json", "--html", "page.html").returncode == 0
     assert "frames a second" in (tmp_path / "page.html").read_text()
@@ -52,6 +52,14 @@ def test_a_command_that_fails_is_a_failed_result_with_its_output(tmp_path):
     [result] = record["results"]
     assert (status, result["reason"]) == (3, "The command exited with 4.")
     assert result["output"] == "no camera\n"
+
+
+def test_the_stack_is_that_of_the_command_which_needs_no_tensorflow(tmp_path):
+    subprocess.check_call([sys.executable, "-m", "venv", "--without-pip", str(tmp_path / "own")])
+    record, _ = night(tmp_path, "{command: own/bin/python -c pass}")
+    assert record["stack"]["python"]["executable"] == str(tmp_path / "own/bin/python")
+    assert "tensorflow" not in record["stack"]
+    assert "tensorflow-missing" not in findings_by_id(record)
 
 
 def test_a_command_with_accents_runs_in_a_timers_ascii_locale(tmp_path):

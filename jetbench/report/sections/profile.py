@@ -30,12 +30,14 @@ def profile_sentence(profile: Profile, result: Result) -> str:
     lines = [each for each in profile["lines"] if not (is_held_up and each["stage"] == "waiting")]
     if lines:
         top = lines[0]
-        opening += (
-            f" {share(profile, top['ms_per_frame']):.0%} of a frame is {place_text(_short(top))}"
-        )
+        awaited_ms = profile["stages"]["waiting"] if "thread" in top else top["ms_per_frame"]
+        part = share(profile, min(top["ms_per_frame"], awaited_ms))
+        opening += f" {part:.0%} of a frame is {place_text(_short(top))}"
         opening += ", in a thread that the frames wait for." if "thread" in top else "."
     if not profile["models"]:
         return f"{opening} No call of a model that jetbench knows was seen."
+    if all(each["style"] == "tuned folder" for each in profile["models"]):
+        return f"{opening} The model, which is tuned, is {model:.0%}."
     if model > _MOST_OF_A_FRAME:
         return f"{opening} The model is {model:.0%}, so only that is worth tuning."
     gain = 1 / (1 - model)
@@ -83,7 +85,9 @@ def frame_blocks(record: Record) -> List[Block]:
         notes.append(
             f"The thread of {thread['name']} works {quantity('_ms', working)} a frame. {held}"
         )
-    heading = Heading(f"A frame by stage ({profile['frames']} frames)")
+    runs = result.details.get("runs", 1)
+    of_which = f", in the first of {runs} runs" * (runs > 1)
+    heading = Heading(f"A frame by stage ({profile['frames']} frames{of_which})")
     return [heading, Table([], rows), Text("\n".join(notes))]
 
 

@@ -121,7 +121,7 @@ def _budget_blocks(budgets: Sequence[Budget]) -> List[Block]:
     rows = [
         [
             f"{budget['model']} {budget['metric']}",
-            str(budget["batch"]),
+            str(budget["batch"] or ""),
             quantity(budget["metric"], budget["value"]),
             quantity(budget["metric"], budget["limit"]),
             "met" if budget["met"] else "not met",

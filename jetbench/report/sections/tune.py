@@ -1,11 +1,10 @@
 """The winner of `jetbench tune`, and all the candidates."""
 
-import shlex
 from typing import Dict, List
 
 from jetbench.record import Record, Result, Use, kind_of, names_for, number, quantity
 from jetbench.report.blocks import Block, Heading, Table, Text
-from jetbench.report.sections.next_steps import use_command
+from jetbench.report.sections.next_steps import command_line, use_command
 from jetbench.report.text import interval
 
 _NO_INTERVAL = "One process gives no interval, so no gain is proven; --runs 3 or more can. "
@@ -43,7 +42,8 @@ def _answer(record: Record) -> str:
     first = record.results[0]
     if "winner" not in tuning:
         return f"{first.model} failed, so there is nothing to tune. {first.reason}"
-    usage = f"    python3 {shlex.quote(tuning['out'] + '/load.py')}"
+    python = record.stack.get("python", {}).get("executable", "python3")
+    usage = command_line(python, f"{tuning['out']}/load.py")
     is_single = any(r.details.get("finalist") and r.details["runs"] == 1 for r in record.results)
     caution = _NO_INTERVAL if is_single else ""
     if tuning["winner"] == tuning["baseline"]:

@@ -24,7 +24,7 @@ def budgets_met(record: Record) -> Outcome:
 
 def _broken(budget: Budget) -> str:
     value = "was not measured" if budget["value"] is None else f"is {budget['value']:.5g}"
-    subject = f"{budget['model']} at batch {budget['batch']}"
+    subject = budget["model"] + (f" at batch {budget['batch']}" if budget["batch"] else "")
     return f"{subject}: {budget['metric']} {value}, and its budget is {budget['limit']:g}."
 
 

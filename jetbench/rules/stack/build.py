@@ -23,7 +23,12 @@ def _name(record: Record) -> str:
     return f"TensorFlow {record.stack['tensorflow'].get('version', 'of unknown version')}"
 
 
-@rule("tensorflow-missing", Holds.CHECKUP)
+def _is_no_program(record: Record) -> bool:
+    """A suite's command may use another runtime, and fails by itself if it lacks one."""
+    return not any(result.variant == "program" for result in record.results)
+
+
+@rule("tensorflow-missing", Holds.CHECKUP, when=_is_no_program)
 def tensorflow_is_installed(record: Record) -> Outcome:
     """The interpreter under test has TensorFlow."""
     python = required(record.stack)["python"]

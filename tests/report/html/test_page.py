@@ -29,7 +29,7 @@ def test_the_verdict_comes_first_then_the_findings_then_the_evidence():
 def test_a_finding_shows_its_cost_and_code_that_keeps_its_lines():
     page = Page(infer_record())
     first, second = (div for div in page.root.iter("div") if "finding" in div.get("class"))
-    assert "costs 36.0 s in a start and 1000 calls" in text_of(first)
+    assert "costs 36.0 s in a start and 1000 calls or frames" in text_of(first)
     assert "costs" not in text_of(second)
     assert first.findall("pre/code")[-1].text == "first A log line.\n  second"
 
