@@ -23,8 +23,14 @@ STACKS = ("jp4", "latest")
 STYLES = ("flat", "classes", "capture_thread", "session", "lite", "two_models")
 FRAMES = 150
 MOST_POINTS = 5
-# A frame's milliseconds and timed calls, the pairs, and the target.
-SLOWDOWNS = ((30, 3, 30, 1.02), (2, 3, 16, 1.05), (2, 5, 16, 1.05))
+# A frame's milliseconds and timed calls, whether it formats a log line, the pairs, and the target.
+SLOWDOWNS = (
+    (30, 3, False, 12, 1.02),
+    (30, 3, True, 24, 1.02),
+    (2, 3, False, 12, 1.05),
+    (2, 3, True, 12, 1.05),
+    (2, 5, True, 12, 1.05),
+)
 SECONDS, TURN_S = 8, 0.1
 MOST_GROWTH_MIB = 2
 LEAST_GAIN, GAIN_PAIRS = 20, 5
@@ -65,11 +71,12 @@ def _shares(stages: Dict[str, float]) -> Dict[str, float]:
 
 def _slowdowns(stack: str) -> Iterator[Row]:
     unit_ms = _run(stack, [], "fixed_work", 100, SCALE="10")[0]["frame_ms"] / 10
-    for frame_ms, calls, pairs, most in SLOWDOWNS:
+    for frame_ms, calls, logs, pairs, most in SLOWDOWNS:
         frames = SECONDS * 1000 // frame_ms
-        work = {"SCALE": str(frame_ms / unit_ms), "CALLS": str(calls)}
+        work = {"SCALE": str(frame_ms / unit_ms), "CALLS": str(calls), "LOGS": "1" * logs}
         watched, bare = zip(*(_in_turns(stack, frames, work, pair) for pair in range(pairs)))
-        what = f"a {frame_ms} ms frame with {calls} timed calls, watched / bare, on {stack}"
+        content = f"{calls} timed calls" + " and a log line" * logs
+        what = f"a {frame_ms} ms frame with {content}, watched / bare, on {stack}"
         yield what, ratio_text(watched, bare, "ms"), ratio_verdict(watched, bare, most)
 
 

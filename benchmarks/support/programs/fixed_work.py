@@ -1,5 +1,6 @@
 """The same work in each frame, in proportion to SCALE, with a capture, a model and an output."""
 
+import json
 import os
 import resource
 import time
@@ -11,6 +12,7 @@ import stopwatch
 
 os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # Cores differ by more than the target.
 scale, calls = float(os.environ["SCALE"]), int(os.environ.get("CALLS", "3"))
+logs = bool(os.environ.get("LOGS"))
 options = onnxruntime.SessionOptions()
 options.intra_op_num_threads = 1
 session = onnxruntime.InferenceSession(stopwatch.MODELS + "/tiny.onnx", options)
@@ -23,6 +25,8 @@ for frame in stopwatch.frames():
     session.run(None, {"x": x})
     total = sum(index * index for index in range(round(20000 * scale)))
     cv2.imencode(".bmp", dot)
+    if logs:  # On some CPUs, any varied Python slows the tight loop above, and the agent is such.
+        json.dumps({"file": os.path.normpath("in/../dot"), "box": [1, 2.5, None]}, indent=1)
     if calls == 5:
         session.run(None, {"x": picture})
         time.sleep(0)
