@@ -72,11 +72,16 @@ def test_a_costly_stage_is_no_warning_while_the_program_keeps_up():
 
 
 def test_the_first_sentence_has_the_rate_the_line_and_the_most_that_tuning_gains():
-    record = judged({"preprocess": 85.9, "model": 16.9, "output": 38}, models=[{}])
+    record = judged({"preprocess": 85.9, "model": 16.9, "output": 38}, models=[{"style": "TFLite"}])
     assert answer_lines(record)[0].endswith(
         "7.1 frames a second. 61% of a frame is app.py:42, `cv2.bilateralFilter(frame, 9, 75, 75)`."
         " The model is 12%, so tuning it could gain 1.1x at most."
     )
+
+
+def test_a_tuned_model_is_not_offered_for_tuning():
+    record = judged({"preprocess": 30, "model": 10}, models=[{"style": "tuned folder"}])
+    assert answer_lines(record)[0].endswith("The model, which is tuned, is 25%.")
 
 
 @pytest.mark.parametrize("overhead_ms, expected", [(45, "error"), (20, "warning"), (3, None)])
