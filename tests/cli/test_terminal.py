@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from jetbench.cli import COMMANDS
-from tests.support.cli import CHECKOUT, command_line, jetbench
+from tests.support.cli import ASCII_LOCALE, CHECKOUT, command_line, jetbench
 
 LOG = b"ValueError: Unknown layer: Caf\xc3\xa9\n"
 
@@ -34,8 +34,7 @@ def test_colour_is_for_terminals_that_want_it():
 
 
 def test_an_ascii_locale_does_not_stop_a_report():
-    ascii_only = {"LC_ALL": "C", "LANG": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
-    done = jetbench("explain", "-", stdin=LOG, env=ascii_only)
+    done = jetbench("explain", "-", stdin=LOG, env=ASCII_LOCALE)
     assert (done.returncode, done.stderr) == (1, "")
     assert "Caf\\xe9" in done.stdout
 

@@ -11,7 +11,7 @@ import zipfile
 import pytest
 
 from jetbench import doctor
-from tests.support.cli import alarms, findings_by_id, record_of, refusal, values
+from tests.support.cli import ASCII_LOCALE, alarms, findings_by_id, record_of, refusal, values
 
 BRIEFLY = ("--runs", 1, "--duration", 0.2, "--no-call-styles")
 
@@ -43,8 +43,7 @@ def test_each_format_is_measured(models, name, variant, shape):
 def test_a_path_with_brackets_and_accents_loads_in_an_ascii_locale(models, tmp_path):
     awkward = tmp_path / os.fsdecode("mod\xe8le [1]".encode())
     shutil.copytree(str(models / "cnn"), str(awkward))
-    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
-    assert record_of("load-time", awkward, "--runs", 1, env=ascii_only)[1] == 0
+    assert record_of("load-time", awkward, "--runs", 1, env=ASCII_LOCALE)[1] == 0
 
 
 @pytest.mark.stack

@@ -9,7 +9,7 @@ import pytest
 from jetbench.errors import InputError
 from jetbench.suite.config import read_suite
 from tests.profile.programs import run_in, write_program
-from tests.support.cli import findings_by_id
+from tests.support.cli import ASCII_LOCALE, findings_by_id
 from tests.support.schema import well_typed
 
 LOOP = "while True:\n    session.run(None, {{'x': x}})\n    time.sleep({})\n"
@@ -63,8 +63,7 @@ def test_the_stack_is_that_of_the_command_which_needs_no_tensorflow(tmp_path):
 
 
 def test_a_command_with_accents_runs_in_a_timers_ascii_locale(tmp_path):
-    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
-    record, status = night(tmp_path, "{command: [sh, -c, echo zo\xeb; exit 4]}", **ascii_only)
+    record, status = night(tmp_path, "{command: [sh, -c, echo zo\xeb; exit 4]}", **ASCII_LOCALE)
     assert (status, record["results"][0]["output"]) == (3, "zo\xeb\n")
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from tests.support.schema import well_typed
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+ASCII_LOCALE = {"LC_ALL": "C", "LANG": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
 
 
 def command_line(*arguments):
