@@ -159,7 +159,7 @@ def _board(path: str) -> List[str]:
 INPUTS: Dict[str, Tuple[str, Callable[[str], List[str]]]] = {
     **dict.fromkeys(("model", "other", "only_model", "measure", "use"), ("the input", _model)),
     **dict.fromkeys(("python", "python_a", "python_b"), ("the interpreter", _program)),
-    **dict.fromkeys(("files", "wheel", "comparison"), ("the input", _file)),
+    **dict.fromkeys(("files", "wheel", "comparison", "labels"), ("the input", _file)),
     "config": ("the config", _file),
     "records": ("the record", _file),
     "subject": ("the log", _log),

@@ -17,7 +17,7 @@ def tune_model(model: Path, out: Path, **options: Any) -> Record:
     """Write the fastest form of the model that gives the same answers to the folder `out`."""
     require_no_overwriting(model=model, out=out, **options)
     own = {name: options.pop(name) for name in TuneOptions._fields if name in options}
-    own["comparison"] = path_text(own.get("comparison"))
+    own.update({name: path_text(own.get(name)) for name in ("comparison", "labels")})
     tuning = TuneOptions(**own).checked()
     bench = bench_of(**{"budget_s": DEFAULT_BUDGET_S, **options})
     return run_tuning(recognise(os.fspath(model)), os.fspath(out), tuning, bench)

@@ -103,6 +103,8 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
             command_parser.description = _module(name).__doc__
             _module(name).configure(command_parser)
     arguments = parser.parse_args(words)
+    if arguments.command == "tune":  # Its report says how to go on.
+        arguments.invocation = list(words)
     if not arguments.command:
         parser.exit(status.BAD_INPUT, parser.format_help())
     return arguments

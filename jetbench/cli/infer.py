@@ -17,6 +17,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("calls")
     model_options.add_pacing_options(group)
     group.add_argument(
+        "--threads", type=int, metavar="N", help="of the runtime (default: its own choice)"
+    )
+    group.add_argument(
         "--no-trace", dest="trace", action="store_false", help="skip the traced run of the ops"
     )
     group.add_argument(

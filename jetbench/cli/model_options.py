@@ -26,7 +26,8 @@ def add_model_options(parser: argparse.ArgumentParser, **positional: Any) -> Non
         dest="outputs",
         action="append",
         metavar="NODE",
-        help="an output of a frozen graph; may be repeated (default: the nodes that nothing reads)",
+        help="an output of a frozen graph (default: the nodes that nothing reads), or one that "
+        "tune is to keep (default: all); may be repeated",
     )
     parser.add_argument(
         "--import",
@@ -73,7 +74,11 @@ def add_timing_options(
     group.add_argument("--device", choices=("cpu", "gpu"), help="(default: the GPU, if any)")
     add_telemetry_option(group)
     group = parser.add_argument_group("inputs (default: generated from the signature)")
-    group.add_argument("--input", metavar="PATH", help="a .npy or .npz file, or a folder of frames")
+    group.add_argument(
+        "--input",
+        metavar="PATH",
+        help="a .npy or .npz file, a video, or a folder of frames or of class folders",
+    )
     group.add_argument(
         "--shape",
         type=_named_shape,

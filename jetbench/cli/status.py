@@ -1,6 +1,7 @@
 """Exit statuses."""
 
 from jetbench.record import Record
+from jetbench.record.headlines import has_failed
 
 FINE = 0
 FOUND = 1
@@ -13,9 +14,7 @@ PIPE_CLOSED = 141  # As a shell reports SIGPIPE.
 def status_of(record: Record, fail_on: str) -> int:
     if record.details.get("interrupted"):
         return INTERRUPTED
-    # A candidate that fails is one of the things that tuning sets out to learn.
-    needed = record.results[:1] if "tuning" in record.details else record.results
-    if any(result.status == "failed" for result in needed):
+    if has_failed(record):
         return MEASUREMENT_FAILED
     if record.details.get("verdict") == "slower":
         return FOUND

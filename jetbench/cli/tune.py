@@ -2,6 +2,7 @@
 Loading a model can run code in it: tune only models that you trust.
 
 examples: jetbench tune saved_model --out fast --input frames/ --install
+          jetbench tune detector.pb --out fast --input val/ --labels val.json --fps 30
           sudo jetbench tune fast --power-modes --max-latency 33
 """
 
@@ -33,7 +34,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--install", action="store_true", help="fetch missing converters into a private folder"
     )
+    group.add_argument(
+        "--fps", type=float, help="take the most accurate candidate that keeps this rate"
+    )
+    group.add_argument(
+        "--min-score",
+        type=float,
+        metavar="SCORE",
+        help="let a split detector leave out the boxes below this score, which saves time",
+    )
     group = parser.add_argument_group("accuracy")
+    group.add_argument(
+        "--labels", metavar="FILE", help="the true answers for --input: .npy, CSV or COCO JSON"
+    )
+    group.add_argument(
+        "--max-loss",
+        type=_points,
+        metavar="PERCENT",
+        help=f"points of accuracy or mAP that may be lost (default: {TuneOptions().max_loss:g})",
+    )
     group.add_argument(
         "--tolerance",
         type=float,
@@ -69,6 +88,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_timing_options(parser, DEFAULT_BUDGET_S)
     add_output_options(parser)
+
+
+def _points(text: str) -> float:
+    try:
+        return float(text.rstrip("% "))
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a number of points, such as 0.5"
+        ) from None
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import os
 import tempfile
 import time
 from typing import Collection, Dict, Iterator, Mapping, Optional
@@ -15,7 +16,9 @@ from jetbench.measure.clock import Clock
 from jetbench.measure.observer import Observer
 from jetbench.measure.settings import Settings
 from jetbench.measure.user_inputs import Frames, frames_at
+from jetbench.measure.video import stills_of
 from jetbench.models import ModelFile
+from jetbench.models.pictures import is_video
 from jetbench.record import Record
 from jetbench.record.types.details import Method
 from jetbench.record.types.stack import Stack
@@ -83,6 +86,7 @@ class Bench:
             cold=settings.cold,
             fps=settings.fps,
             device=settings.device,
+            threads=settings.threads,
             memory_growth=True,
             idle_power_mw=self.idle_power_mw,
         )
@@ -91,10 +95,18 @@ class Bench:
         """The keys of a worker's request that say where its inputs come from."""
         if path is None:
             return {}
-        if path not in self._frames:
-            self._frames[path] = frames_at(path, self.new_folder())
-        frames = self._frames[path]
+        frames = self.frames(path)
         return {"frames": {"path": path, **frames.request}} if frames else {"arrays": path}
+
+    def frames(self, path: str) -> Optional[Frames]:
+        """None for a file of arrays."""
+        if path not in self._frames:
+            is_a_video = is_video(path) and os.path.isfile(path)
+            source = (
+                stills_of(path, self.python, self.new_folder(), self.clock) if is_a_video else path
+            )
+            self._frames[path] = frames_at(source, self.new_folder())
+        return self._frames[path]
 
     def _answer(self, arguments: Json, question: Json) -> Json:
         frames = self._frames[arguments["inputs"]["frames"]["path"]]

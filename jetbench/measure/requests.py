@@ -5,7 +5,7 @@ import re
 from typing import Optional
 
 from jetbench.compat import Json
-from jetbench.measure.settings import Settings
+from jetbench.measure.settings import PIXEL_RANGE, Settings
 from jetbench.measure.user_inputs import MOST_SAMPLES
 from jetbench.models import ModelFile
 from jetbench.record.types.stack import Stack
@@ -42,6 +42,7 @@ def model_request(model: ModelFile, settings: Settings, stack: Stack, scratch: s
             "signature": settings.signature,
             "outputs": list(settings.outputs),
             "device": settings.device,
+            "threads": settings.threads,
         },
     }
 
@@ -51,7 +52,8 @@ def inputs_request(settings: Settings, source: Json, batch: Optional[int]) -> Js
         **source,
         "shapes": {name: list(sizes) for name, sizes in settings.shapes.items()},
         "batch": batch,
-        "pixel_range": list(settings.pixel_range),
+        "pixel_range": list(settings.pixel_range or PIXEL_RANGE),
+        "has_pixel_range": settings.pixel_range is not None,
         "most": MOST_SAMPLES if settings.timed_calls else 1,
     }
 

@@ -5,6 +5,7 @@ from typing import Mapping, NamedTuple, Optional, Sequence, Tuple, Union
 
 from jetbench.errors import InputError
 
+PIXEL_RANGE = (0, 1)
 MOST_RUNS = 1000
 LONGEST_S = 7 * 24 * 3600
 
@@ -18,7 +19,7 @@ class Settings(NamedTuple):
     imports: Sequence[str] = ()
     input: Optional[str] = None
     shape: Union[Sequence[int], Mapping[str, Sequence[int]], None] = None
-    pixel_range: Tuple[float, float] = (0, 1)
+    pixel_range: Optional[Tuple[float, float]] = None  # A tuned folder's own, or PIXEL_RANGE.
     batch: Union[int, Sequence[int], None] = None
     device: Optional[str] = None
     telemetry: str = "auto"
@@ -28,6 +29,7 @@ class Settings(NamedTuple):
     trace: bool = True
     call_styles: bool = True
     timed_calls: bool = True  # Each command sets it; False times start-up alone.
+    threads: Optional[int] = None
 
     @property
     def shapes(self) -> Mapping[str, Sequence[int]]:
@@ -49,13 +51,14 @@ class Settings(NamedTuple):
         _require_within("The timeout", self.timeout_s, LONGEST_S)
         _require_within("The duration", self.duration_s, LONGEST_S)
         _require_within("The frame rate", self.fps, 100_000)
+        _require_within("The number of threads", self.threads, 1024)
         for batch in self.batches:
             _require_within("A batch size", batch, 2**20)
         for size in (size for sizes in self.shapes.values() for size in sizes):
             _require_within("Each size of a shape", size, 2**29)
         if self.device not in (None, "cpu", "gpu"):
             raise InputError(f"The device is cpu or gpu, not {self.device!r}.")
-        low, high = self.pixel_range
+        low, high = self.pixel_range or PIXEL_RANGE
         if not -math.inf < low < high < math.inf:
             raise InputError("The pixel range must run from a lower number to a higher one.")
         return self

@@ -10,7 +10,7 @@ from jetbench.models.pictures import is_picture, pictures_in
 
 MOST_SAMPLES = 64  # Enough to defeat caches; decoding more only delays the run.
 _ARRAY_MAGICS = (b"\x93NUMPY", b"PK")
-_WANTED = "Give a .npy or .npz file, or a folder of frames, such as JPEG or PNG."
+_WANTED = "Give a .npy or .npz file, a video, or a folder of frames, such as JPEG or PNG."
 
 
 class Frames:
@@ -20,20 +20,20 @@ class Frames:
         require_libraries("Reading frames", ["PIL"], "use scripts/quickstart")
         from jetbench.measure import pictures
 
-        self._files, self._scratch = files[:MOST_SAMPLES], scratch
-        for file in self._files:
+        self.files, self._scratch = files, scratch
+        for file in files[:MOST_SAMPLES]:
             pictures.check_picture(file)
-        self.request = {"count": len(self._files), "available": len(files)}
+        self.request = {"count": min(len(files), MOST_SAMPLES), "available": len(files)}
 
     def answer(self, question: Json) -> Json:
         """To a question of worker/feeds/frames.py."""
         from jetbench.measure import pictures
 
-        if "index" not in question:
-            width, height = pictures.picture(self._files[0]).size
+        if "size_of" in question:
+            width, height = pictures.picture(self.files[question["size_of"]]).size
             return {"width": width, "height": height}
         name = "{index}-{mode}-{width}x{height}".format(**question)
-        file, path = self._files[question["index"]], os.path.join(self._scratch, name)
+        file, path = self.files[question["index"]], os.path.join(self._scratch, name)
         if os.path.exists(path):  # From an earlier trial.
             return {"path": path}
         if question["mode"] == "encoded":
@@ -68,5 +68,7 @@ def frames_at(path: str, scratch: str) -> Optional[Frames]:
     except OSError as error:
         raise InputError(f"Cannot read the input {path}: {error.strerror}.") from error
     if not is_picture(path):
-        raise InputError(f"The input {path} holds neither arrays nor an image. {_WANTED}")
+        raise InputError(
+            f"The input {path} holds neither arrays nor an image nor a video. {_WANTED}"
+        )
     return Frames([path], scratch)

@@ -31,3 +31,9 @@ def figure(result: Optional[Result], metric: str) -> float:
 def events_of(record: Record) -> List[Events]:
     """What disturbed each of the record's trials."""
     return [trial for result in record.results for trial in result.details.get("events", [])]
+
+
+def has_failed(record: Record) -> bool:
+    """A candidate that fails is one of the things that tuning sets out to learn."""
+    needed = record.results[:1] if "tuning" in record.details else record.results
+    return any(result.status == "failed" for result in needed)

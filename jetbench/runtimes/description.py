@@ -18,6 +18,10 @@ class Conditions(NamedTuple):
     device: str  # Where the original ran.
     has_user_inputs: bool
 
+    def lacks_calibration(self) -> Optional[str]:
+        why = "it is calibrated on real inputs; give --input with two or more"
+        return None if self.has_user_inputs else why
+
     def lacks_gpu(self) -> Optional[str]:
         return None if self.installed.gpu else "the CUDA driver shows no GPU"
 
@@ -33,6 +37,8 @@ class Form(NamedTuple):
     options: Json = {}
     package: Optional[Package] = None
     only_after: Optional[str] = None  # A form whose failure this one would repeat.
+    also_reads: Optional[str] = None  # A format that it takes as it is, in place of its source.
+    also_needs: Optional[Package] = None
 
 
 class Candidate(NamedTuple):
@@ -44,7 +50,11 @@ class Candidate(NamedTuple):
     precision: str = "full"  # One of PRECISIONS.
     device: Optional[str] = None  # None: wherever TensorFlow ran the original.
     settings: Json = {}
-    has_engine: bool = False
+    has_engine: bool = False  # It is built for one shape.
+    is_calibrated: bool = False
+    splits: bool = True  # It is worth trying on a split model's networks.
+    is_split: bool = False
+    is_fixed: bool = False  # Converted for one shape, since it failed with open ones.
     batch: Optional[int] = None
     runtime: str = ""  # The catalogue fills it in.
 
@@ -60,6 +70,7 @@ class Runtime(NamedTuple):
     formats: Sequence[Format] = ()
     runs_on: Optional[Package] = None  # None: on TensorFlow.
     converts_with: Sequence[Package] = ()
+    converts_from: Sequence[str] = ()  # Formats, besides its own and TensorFlow's.
     system_modules: Sequence[str] = ()  # Those that --install cannot bring.
     questions: Mapping[str, str] = {}  # By module: an attribute to read or call, for its needs.
     if_missing: Mapping[str, str] = {}  # By module: what to call it when it cannot be imported.

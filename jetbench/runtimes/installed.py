@@ -15,6 +15,8 @@ class Package(NamedTuple):
     modules: Sequence[str]  # By any of which the stack's own copy is recognised.
     # A whole set, or none. It is installed without dependencies, which would bring another numpy.
     pins: Callable[[Stack], List[str]]
+    companion: Optional[str] = None  # A module that the stack's own copy is of no use without.
+    needs_tensorflow: bool = False  # It is only for TensorFlow's models.
 
 
 class Installed(NamedTuple):
@@ -37,7 +39,9 @@ class Installed(NamedTuple):
         return f"{package.title} is not installed; --install puts it in a private folder"
 
     def own_module(self, package: Package) -> Optional[str]:
-        return next((name for name in package.modules if name in self.answers.get("own", ())), None)
+        own = self.answers.get("own", ())
+        is_whole = package.companion in (None, *own)
+        return next((name for name in package.modules if name in own and is_whole), None)
 
     def private_folder(self, package: Optional[Package]) -> Optional[str]:
         """None where the stack has its own copy, or the package is not installed."""

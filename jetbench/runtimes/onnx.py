@@ -11,17 +11,29 @@ from jetbench.stack.versions import numbers
 
 
 def _pins(stack: Stack) -> List[str]:
-    """The runtime, then the converter with what it needs."""
+    """The runtime, the converter, and what that needs."""
     if numbers(stack["python"]["version"]) < (3, 8):
         of_tf2onnx = ["onnx==1.11.0", "packaging==21.3", "pyparsing==3.0.9"]
         return ["onnxruntime==1.10.0", "tf2onnx==1.14.0", *of_tf2onnx]
-    if numbers(stack.get("numpy", {}).get("version")) < (2,):
+    is_new = numbers(stack["python"]["version"]) >= (3, 13)
+    if numbers(stack.get("numpy", {}).get("version")) < (2,) and not is_new:
         return ["onnxruntime==1.19.2", "tf2onnx==1.16.1", "onnx==1.17.0"]
     return ["onnxruntime==1.23.2", "tf2onnx==1.17.0", "onnx==1.19.1"]
 
 
-TF2ONNX = Package("tf2onnx", ("tf2onnx",), lambda stack: _pins(stack)[1:])
+def _quantiser_pins(stack: Stack) -> List[str]:
+    """What onnxruntime.quantization imports, with those that TensorFlow would have brought."""
+    runtime, _, *of_onnx = _pins(stack)
+    if runtime.endswith("==1.10.0"):
+        return [*of_onnx, "protobuf==3.19.6", "typing-extensions==4.1.1", "six==1.16.0"]
+    pins = [*of_onnx, "protobuf==4.25.8", "packaging==24.2", "sympy==1.12.1", "mpmath==1.3.0"]
+    newer = ["typing-extensions==4.15.0", "ml-dtypes==0.5.3"]
+    return pins if runtime.endswith("==1.19.2") else pins + newer
+
+
+TF2ONNX = Package("tf2onnx", ("tf2onnx",), lambda stack: _pins(stack)[1:], needs_tensorflow=True)
 _ONNX_RUNTIME = Package("ONNX Runtime", ("onnxruntime",), lambda stack: _pins(stack)[:1])
+_QUANTISER = Package("ONNX's quantiser", ("sympy",), _quantiser_pins, companion="onnx")
 
 
 def needs_onnx_model(at: Conditions) -> Optional[str]:
@@ -40,25 +52,34 @@ def _candidate(rank: int, name: str, provider: str, *more: Need, **fields: Any) 
         return None if has_it else f"this ONNX Runtime has no {provider} provider"
 
     needs = (*more, needs_onnx_model, has_provider)
-    return Candidate(name, "onnx", "onnx_runtime", rank, needs, **fields)
+    return Candidate(name, fields.pop("form", "onnx"), "onnx_runtime", rank, needs, **fields)
 
 
+def _quantiser(at: Conditions) -> Optional[str]:
+    return at.installed.lacks(_QUANTISER)
+
+
+_INT8: Any = {"form": "onnx-int8", "precision": "int8", "device": "cpu", "is_calibrated": True}
 _FORMAT = Format("onnx", "ONNX", "onnx_runtime", "onnx", ".onnx", (".onnx",), protobuf_field=7)
 _ENGINE: Any = {"precision": "half", "settings": {"tensorrt": True}, "has_engine": True}
 RUNTIME = Runtime(
     "onnx",
     order=3,
     formats=[_FORMAT._replace(damage="INVALID_PROTOBUF")],
-    forms={"onnx": Form("onnx_file", "frozen", package=TF2ONNX)},
+    forms={
+        "onnx": Form("onnx_file", "frozen", package=TF2ONNX, also_reads="graph_def"),
+        "onnx-int8": Form("onnx_int8", "onnx", package=_QUANTISER, also_needs=_ONNX_RUNTIME),
+    },
     candidates=(
-        _candidate(40, "onnx-cuda", "CUDA", Conditions.lacks_gpu, device="gpu"),
-        _candidate(41, "onnx-cpu", "CPU", device="cpu"),
+        _candidate(22, "onnx-cuda", "CUDA", Conditions.lacks_gpu, device="gpu"),
+        _candidate(30, "onnx-cpu", "CPU", device="cpu"),
+        _candidate(40, "onnx-int8", "CPU", Conditions.lacks_calibration, _quantiser, **_INT8),
         _candidate(
-            42, "onnx-tensorrt-fp16", "Tensorrt", Conditions.lacks_gpu, device="gpu", **_ENGINE
+            21, "onnx-tensorrt-fp16", "Tensorrt", Conditions.lacks_gpu, device="gpu", **_ENGINE
         ),
     ),
     runs_on=_ONNX_RUNTIME,
-    converts_with=[TF2ONNX],
+    converts_with=[TF2ONNX, _QUANTISER],
     questions={"onnxruntime": "get_available_providers"},
     if_missing={"onnxruntime": "onnxruntime"},
 )

@@ -76,18 +76,18 @@ RUNTIME = Runtime(
         "tf-trt-fp16": Form("tf_trt", "serving", {"precision": "FP16"}),
     },
     candidates=(
-        _candidate(10, "tf.function", ORIGINAL, "tf_keras", _keras_model),
-        _candidate(11, "serving-only", "serving", "tf_signature"),
-        _candidate(12, "frozen", "frozen", "tf_frozen"),
+        _candidate(10, "tf.function", ORIGINAL, "tf_keras", _keras_model, splits=False),
+        _candidate(52, "serving-only", "serving", "tf_signature", splits=False),
+        _candidate(50, "frozen", "frozen", "tf_frozen"),
         _candidate(
-            13, "frozen-quick-start", "frozen", "tf_frozen", settings={"already_optimised": True}
+            51, "frozen-quick-start", "frozen", "tf_frozen", settings={"already_optimised": True}
         ),
-        _tf_trt(50, "tf-trt-fp16", "half"),
-        _tf_trt(51, "tf-trt-fp32", "full"),
+        _tf_trt(25, "tf-trt-fp16", "half"),
+        _tf_trt(26, "tf-trt-fp32", "full"),
         _candidate(
-            52, "mixed-precision", "frozen", "tf_frozen", _on_the_gpu, _tensor_cores, **_MIXED
+            53, "mixed-precision", "frozen", "tf_frozen", _on_the_gpu, _tensor_cores, **_MIXED
         ),
-        _candidate(53, "xla", "serving", "tf_signature", settings={"xla": True}),
+        _candidate(70, "xla", "serving", "tf_signature", settings={"xla": True}),
     ),
     if_missing={"tensorflow": "tensorflow"},
 )

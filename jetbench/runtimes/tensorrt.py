@@ -34,6 +34,7 @@ RUNTIME = Runtime(
     candidates=[_FP16._replace(has_engine=True)],
     runs_on=POLYGRAPHY,
     converts_with=[TF2ONNX],
+    converts_from=["onnx"],
     system_modules=["tensorrt"],
     questions={"tensorrt": "__version__"},
 )

@@ -1,6 +1,6 @@
 """TFLite, which runs on the CPU only."""
 
-from typing import List, Optional
+from typing import List
 
 from jetbench.models import Format
 from jetbench.record.types.stack import Stack
@@ -16,10 +16,6 @@ def _pins(stack: Stack) -> List[str]:
         return []
     # 2.13 is the last tflite-runtime whose aarch64 wheel loads on JetPack 5.
     return ["tflite-runtime==2.13.0" if python < (3, 10) else "ai-edge-litert==2.1.2"]
-
-
-def _real_inputs(at: Conditions) -> Optional[str]:
-    return None if at.has_user_inputs else "it is calibrated on real inputs; give --input"
 
 
 def _candidate(rank: int, name: str, precision: str, *more: Need) -> Candidate:
@@ -44,8 +40,10 @@ RUNTIME = Runtime(
         "tflite-int8": _SMALLER._replace(options={"weights": "int8", "calibrate": True}),
     },
     candidates=(
-        _candidate(30, "tflite", "full"),
-        _candidate(60, "tflite-int8", "int8", _real_inputs),
+        _candidate(35, "tflite", "full"),
+        _candidate(45, "tflite-int8", "int8", Conditions.lacks_calibration)._replace(
+            is_calibrated=True
+        ),
         _candidate(61, "tflite-dynamic", "int8"),
         _candidate(62, "tflite-fp16", "half"),
     ),

@@ -11,35 +11,32 @@ from jetbench.models import ModelFile
 from jetbench.models.model_file import TUNED_MANIFEST
 from jetbench.record.files import write_json
 from jetbench.runtimes.catalogue import RUNTIMES
-from jetbench.runtimes.description import Candidate
+from jetbench.runtimes.description import ORIGINAL, Candidate
 from jetbench.runtimes.tensorflow import KERAS_FORMATS
 from jetbench.tune.accuracy import accuracy_limits
 from jetbench.tune.converting import Converter
 from jetbench.tune.job import Job
+from jetbench.tune.subjects import for_splitting, has_open_sizes, network_of
 
 FORMAT = 1
 _WORKER = Path(__file__).resolve().parents[1] / "worker"
-_USED_BY_LOAD = ("accuracy", "samples", "gpu_identity", "user_code")
+_USED_BY_LOAD = ("accuracy", "samples", "batches", "gpu_identity", "user_code")
 _DROP_IN = ("drop_in", "hooks")
-_SIBLING_IMPORT = re.compile(r"^from \.(?: import )?(\w+)", re.MULTILINE)
+_SIBLING_IMPORT = re.compile(r"^from \.(?: import ([\w, ]+)|(\w+))", re.MULTILINE)
 
 
-def lay_out(folder: Path, candidate: Candidate, job: Job, converter: Converter) -> None:
-    """The model is only linked; publishing copies it."""
+def lay_out(folder: Path, candidate: Candidate, job: Job, converter: Converter) -> Json:
+    """Gives its manifest. The model is only linked; publishing copies it."""
     reference, runtime = converter.reference(candidate.batch), RUNTIMES[candidate.runtime]
-    form, limits = (
-        converter.form(candidate.form, candidate.batch),
-        accuracy_limits(job, candidate.precision),
-    )
+    limits = accuracy_limits(job, candidate.precision)
+    form = (_link_split if candidate.is_split else _link_whole)(folder, candidate, job, converter)
     engine = {"workspace_bytes": job.engine_workspace_bytes} if candidate.has_engine else {}
     # Only TensorFlow runs the user's layers and ops, and a converted layer is plain ops.
     keeps_layers = candidate.loader == "tf_keras" or job.model.format not in KERAS_FORMATS
     imports = job.bench.settings.imports if runtime.runs_on is None and keeps_layers else ()
-    source = Path(form["path"])
-    model_name = "model" if source.is_dir() else form.get("name", source.name)
-    link_model(source, folder / model_name, job.model)
     shutil.copyfile(_WORKER / "tuned_load.py", folder / "load.py")
-    _copy_runtime([candidate.loader, *_USED_BY_LOAD], folder / "runtime")
+    split = ["split"] if candidate.is_split else []
+    _copy_runtime([candidate.loader, *_USED_BY_LOAD, *split], folder / "runtime")
     for package in _DROP_IN:
         ignored = shutil.ignore_patterns("__pycache__")
         shutil.copytree(_WORKER / package, folder / "runtime" / package, ignore=ignored)
@@ -50,15 +47,20 @@ def lay_out(folder: Path, candidate: Candidate, job: Job, converter: Converter) 
     if packages:
         (folder / "packages").symlink_to(packages)
     requirements = ["numpy", *job.installed.requirements(runtime.runs_on), *runtime.system_modules]
+    requirements += ["pillow"] if form.get("decodes") else []
     (folder / "requirements.txt").write_text("".join(f"{line}\n" for line in requirements))
     manifest = {
         "format": FORMAT,
         "candidate": candidate.name,
         "loader": candidate.loader,
-        "model": model_name,
+        "model": form["name"],
+        "rows": form["rows"],
         "device": candidate.device or reference["device"],
         "settings": {**form["settings"], **candidate.settings, **engine},
-        "inputs": _tensors(reference["inputs"], form["inputs"]),
+        "inputs": [
+            {**each, **_taken(each["name"], form, reference)}
+            for each in _tensors(reference["inputs"], form["inputs"])
+        ],
         "outputs": _tensors(reference["outputs"], form["outputs"]),
         "imports": [_own_name(name) if name.endswith(".py") else name for name in imports],
         "requirements": requirements,
@@ -67,6 +69,56 @@ def lay_out(folder: Path, candidate: Candidate, job: Job, converter: Converter) 
         "built_for": converter.engine_target(candidate) if candidate.has_engine else None,
     }
     write_json(folder / TUNED_MANIFEST, manifest)
+    return manifest
+
+
+def _link_whole(folder: Path, candidate: Candidate, job: Job, converter: Converter) -> Json:
+    is_fixed = candidate.is_fixed or candidate.has_engine
+    subject = converter.whole(candidate.batch, is_fixed)
+    return _linked(converter.form(candidate.form, subject), folder, job.model)
+
+
+def _link_split(folder: Path, candidate: Candidate, job: Job, converter: Converter) -> Json:
+    split, whole = converter.split(candidate.batch), converter.whole(candidate.batch)
+    is_fixed = candidate.has_engine and any(map(has_open_sizes, split["networks"]))
+    networks = []
+    for number, network in enumerate(split["networks"]):
+        subject, place = network_of(whole, network, is_fixed), f"network{number}"
+        (folder / "model" / place).mkdir(parents=True)
+        form = _linked(converter.form(candidate.form, subject), folder / "model" / place, job.model)
+        networks.append(
+            {
+                "model": f"{place}/{form['name']}",
+                "settings": form["settings"],
+                **{side: _tensors(network[side], form[side]) for side in ("inputs", "outputs")},
+            }
+        )
+    link_model(Path(split["path"]), folder / "model", job.model)
+    taken = for_splitting(converter.whole(candidate.batch, is_fixed))
+    return {
+        **converter.form(ORIGINAL, whole),
+        "name": "model",
+        "settings": {"networks": networks},
+        "shapes": taken.shapes,
+        "rows": taken.rows,
+        "decodes": split["decodes"],
+    }
+
+
+def _linked(form: Json, folder: Path, original: ModelFile) -> Json:
+    source = Path(form["path"])
+    name = "model" if source.is_dir() else form.get("name", source.name)
+    link_model(source, folder / name, original)
+    return {**form, "name": name}
+
+
+def _taken(name: str, form: Json, reference: Json) -> Json:
+    """The loader cuts any batch into the form's rows."""
+    sizes = form["shapes"][name]
+    return {
+        "accepts": [None, *sizes[1:]] if form["rows"] and sizes else sizes,
+        "pixel_range": reference["pixel_ranges"].get(name),
+    }
 
 
 def _own_name(module_file: str) -> str:
@@ -94,11 +146,12 @@ def _copy_runtime(modules: List[str], folder: Path) -> None:
     for name in modules:  # It grows with what each imports.
         code = (_WORKER / "runtimes" / f"{name}.py").read_text()
         (folder / f"{name}.py").write_text(code)
-        modules += set(_SIBLING_IMPORT.findall(code)) - set(modules)
+        imported = ", ".join(map("".join, _SIBLING_IMPORT.findall(code)))
+        modules += set(filter(None, imported.split(", "))) - set(modules)
 
 
 def _tensors(described: List[Json], inner_names: Json) -> List[Json]:
     return [
-        {"inner": inner_names[each["name"]], **{k: each[k] for k in ("name", "dtype", "shape")}}
+        {"inner": inner_names[each["name"]], **{k: each.get(k) for k in ("name", "dtype", "shape")}}
         for each in described
     ]

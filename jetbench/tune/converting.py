@@ -8,12 +8,14 @@ from jetbench.compat import Json
 from jetbench.errors import InputError
 from jetbench.measure.measurement import Measurement, mark_failed
 from jetbench.record import Result
-from jetbench.runtimes.catalogue import FORMATS, FORMS, RUNTIMES
-from jetbench.runtimes.description import ORIGINAL, Candidate
+from jetbench.runtimes.catalogue import FORMATS, FORMS, RUNTIMES, runtime_of
+from jetbench.runtimes.description import ORIGINAL, Candidate, Form
 from jetbench.runtimes.installed import Package
 from jetbench.tune.accuracy import accuracy_limits
 from jetbench.tune.job import Job
+from jetbench.tune.subjects import Subject, for_splitting, whole_model
 
+_FOR_CONVERTERS = ("inputs", "outputs", "folder", "takes_other_sizes")
 _DISK_FULL = "No space left on device"
 
 
@@ -29,7 +31,9 @@ class Converter:
     def __init__(self, job: Job) -> None:
         self._job, self._bench = job, job.bench
         self._original = Measurement(job.bench, job.model, job.bench.settings)
+        runtime = runtime_of(job.model)
         self._request: Json = self._original.arguments["model"]
+        self._request["packages"] = self._packages(runtime and runtime.runs_on)
 
     @property
     def identity(self) -> Json:
@@ -51,18 +55,37 @@ class Converter:
         # Its path may lead through a scratch folder, which a resumed run does not have.
         return {**reference, "model": {**self._request, "runtime": reference["runtime"]}}
 
-    def form(self, name: str, batch: Optional[int]) -> Json:
-        if name in (ORIGINAL, self._job.model.format):
-            return self._as_it_is(self.reference(batch))
-        for earlier in filter(None, [FORMS[name].only_after]):
-            self.form(earlier, batch)
-        source = self.form(FORMS[name].source, batch)
-        form = self._job.workspace.remembered(
-            lambda folder: self._convert(folder, name, source, batch), "form", name, batch
+    def whole(self, batch: Optional[int], is_fixed: bool = False) -> Subject:
+        return whole_model(self.reference(batch), self._job.model, is_fixed)
+
+    def split(self, batch: Optional[int]) -> Json:
+        """The form of worker/converters/split.py. Raises StepFailed."""
+        whole = for_splitting(self.whole(batch))
+        return self._made("split", Form("split", ORIGINAL), whole, self._as_it_is(whole))
+
+    def form(self, name: str, subject: Subject) -> Json:
+        """With the `shapes` that it takes, and its `rows`, as in Subject."""
+        if name in (ORIGINAL, subject.model.format, subject.is_already):
+            return self._as_it_is(subject)
+        form = FORMS[name]
+        for earlier in filter(None, [form.only_after]):
+            self.form(earlier, subject)
+        is_read = form.also_reads == subject.model.format
+        source = self.form(ORIGINAL if is_read else form.source, subject)
+        made = self._made(name, form, subject, source)
+        keeps_shapes = subject.model.format == form.source
+        return {**made, **_taken_by(source if keeps_shapes else subject._asdict())}
+
+    def _made(self, name: str, form: Form, subject: Subject, source: Json) -> Json:
+        made = self._job.workspace.remembered(
+            lambda folder: self._convert(folder, name, form, source, subject),
+            "form",
+            name,
+            subject.key,
         )
-        if "failed" in form:
-            raise StepFailed(Result("", name, reason=form["failed"], details=form["details"]))
-        return form
+        if "failed" in made:
+            raise StepFailed(Result("", name, reason=made["failed"], details=made["details"]))
+        return made
 
     def engine_target(self, candidate: Candidate) -> Json:
         """The GPU and the TensorRT that the candidate's engines are tied to."""
@@ -73,14 +96,17 @@ class Converter:
             raise StepFailed(mark_failed(Result("", candidate.name), trial))
         return dict(trial.reports["target"])
 
-    def _packages(self, package: Optional[Package]) -> List[str]:
-        return list(filter(None, [self._job.installed.private_folder(package)]))
+    def _packages(self, *packages: Optional[Package]) -> List[str]:
+        return list(filter(None, map(self._job.installed.private_folder, packages)))
 
     def _record(self, folder: Path, batch: Optional[int]) -> Json:
+        settings = self._bench.settings
         arguments = {
             "model": self._request,
             "inputs": {**self._original.arguments["inputs"], "batch": batch},
             "accuracy": accuracy_limits(self._job, "full"),
+            "labels": self._job.labels,
+            "kept_outputs": [] if self._job.model.format == "graph_def" else settings.outputs,
             "folder": str(folder),
         }
         trial = self._bench.run("running the original", "record_reference", arguments)
@@ -93,27 +119,35 @@ class Converter:
         failed = Result(self._job.model.name, self._original.outcome.variant)
         raise StepFailed(mark_failed(failed, trial))
 
-    def _as_it_is(self, reference: Json) -> Json:
+    def _as_it_is(self, subject: Subject) -> Json:
+        reference = subject.reference
         names = {
             side: {each["name"]: each["name"] for each in reference[side]}
             for side in ("inputs", "outputs")
         }
-        name = "".join(["model", *FORMATS[self._job.model.format].endings[:1]])
-        path = os.path.abspath(self._job.model.path)
-        return {"path": path, "name": name, "settings": self._request["settings"], **names}
+        return {
+            "path": os.path.abspath(subject.model.path),
+            "name": "".join(["model", *FORMATS[subject.model.format].endings[:1]]),
+            "settings": reference["model"]["settings"],
+            "shapes": {each["name"]: each["declared"] for each in reference["inputs"]},
+            "rows": None,
+            **names,
+        }
 
-    def _convert(self, folder: Path, name: str, source: Json, batch: Optional[int]) -> Json:
-        form, reference = FORMS[name], self.reference(batch)
+    def _convert(self, folder: Path, name: str, form: Form, source: Json, subject: Subject) -> Json:
+        reference = subject.reference
         arguments = {
             "converter": form.converter,
             "options": form.options,
-            "source": {key: value for key, value in source.items() if key != "name"},
+            "source": {key: source[key] for key in ("path", "inputs", "outputs", "settings")},
             "folder": str(folder),
             "model": reference["model"],
-            "reference": reference,
+            "reference": {k: reference.get(k) for k in _FOR_CONVERTERS},
             "calibration": os.path.join(reference["folder"], "calibration.npz"),
-            "packages": self._packages(form.package),
+            "packages": self._packages(form.package, form.also_needs),
             "workspace_bytes": self._job.engine_workspace_bytes,
+            "min_score": self._job.options.min_score,
+            **_taken_by(subject._asdict()),
         }
         timeout_s = self._job.time_left_s()
         trial = self._bench.run(f"converting to {name}", "convert_model", arguments, timeout_s)
@@ -122,8 +156,14 @@ class Converter:
         if trial.failure.kind == "timeout":
             self._job.time_left_s()  # Raises if it was the budget that ran out.
         require_room(trial.failure.message + trial.output)
-        reason = f"Converting to {name} failed. {trial.failure.message}"
+        reason = trial.failure.message
+        if name != "split":
+            reason = f"Converting to {name} failed. {reason}"
         return {"failed": reason, "details": {"output": trial.output}}
+
+
+def _taken_by(form: Json) -> Json:
+    return {key: form[key] for key in ("shapes", "rows")}
 
 
 def require_room(failure_output: str) -> None:

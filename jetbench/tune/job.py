@@ -1,6 +1,6 @@
 """What the steps of one tuning share."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 from jetbench.measure.bench import Bench
 from jetbench.models import ModelFile
@@ -22,6 +22,7 @@ class Job(NamedTuple):
     workspace: Workspace
     installed: Installed
     engine_workspace_bytes: int
+    labels: Optional[str] = None  # A file from labels.py.
 
     def time_left_s(self) -> float:
         """For one more step of trying a candidate. Raises OutOfTime."""

@@ -26,6 +26,10 @@ class TuneOptions(NamedTuple):
     allow_reduced_precision: bool = False
     score_threshold: float = 0.3
     comparison: Optional[str] = None
+    labels: Optional[str] = None
+    max_loss: float = 1.0
+    min_score: Optional[float] = None
+    invocation: Sequence[str] = ()  # The words of the command, for a report to build on.
 
     def checked(self) -> "TuneOptions":
         if self.goal not in GOALS:
@@ -41,4 +45,10 @@ class TuneOptions(NamedTuple):
             self.comparison.endswith(".py") and os.path.isfile(self.comparison)
         ):
             raise InputError(f"The comparison {self.comparison} is not a .py file that exists.")
-        return self
+        if not 0 <= self.max_loss <= 100:
+            raise InputError(f"The loss allowed is from 0 to 100 points, not {self.max_loss}.")
+        if self.min_score is not None and not 0 < self.min_score < 1:
+            raise InputError(f"The lowest score must lie between 0 and 1, not {self.min_score}.")
+        if self.labels and self.comparison:
+            raise InputError("Give either --labels or --compare-with, since each would decide.")
+        return self._replace(score_threshold=max(self.score_threshold, self.min_score or 0))

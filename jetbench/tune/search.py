@@ -1,41 +1,34 @@
-"""Tries every candidate once, then measures the few best again beside the baseline.
+"""Tries every candidate once, then has finals.py measure the few best beside the baseline.
 
 The first try only chooses. The gain that is reported comes from new processes, so it is not the
 luck that put a candidate in front.
 """
 
+import itertools
 import math
 import os
-from typing import Dict, List, NamedTuple, Optional, Sequence
+from typing import Dict, List, Optional, Sequence, Tuple
 
-from jetbench.measure.measurement import Measurement
-from jetbench.measure.rounds import Rounds, run_rounds
-from jetbench.record import Metric, Result, figure, kind_of
+from jetbench.record import Metric, Result, kind_of
+from jetbench.record.types.details import Tuning
 from jetbench.record.types.result import Figures
 from jetbench.runtimes.description import PRECISIONS, Candidate
-from jetbench.stats.ratio import paired_ratio
+from jetbench.tune.finals import Entrant, best_of, run_finals, winner_among
 from jetbench.tune.job import Job, OutOfTime
 from jetbench.tune.options import GOALS
-from jetbench.tune.trying import CandidateRunner, explained
+from jetbench.tune.trying import CandidateRunner, explained, with_task_metric
 
-OUT_OF_TIME = "The time budget ran out. Run the same command again to go on from here."
+FUNCTION = "tf.function"  # The fair baseline of a Keras model, beside the usual one.
+OUT_OF_TIME = "The time budget ran out."
 _MOST_FINALISTS = 3
 _CLEAR_LOSER = 1.3  # Times the best: several times the noise of one process.
 _VARIED = 2  # How many of the best are tried with other thread counts and batch sizes.
-_ROUNDS = (3, 6)  # At least, at most.
-_WORTHWHILE_GAIN = 1.05
-_GAIN_WITHOUT_INTERVAL = 2  # One process shows a gain only far beyond its noise, and twice over.
-
-
-class _Entrant(NamedTuple):
-    candidate: Candidate
-    first_cost: float
-    measurement: Measurement
 
 
 class Search:
     def __init__(self, job: Job, runner: CandidateRunner, baseline: Candidate) -> None:
         self.results: Dict[str, Result] = {}
+        self.outcome: Tuning = {}  # What the finals leave open.
         self._candidates: Dict[str, Candidate] = {}
         self._job, self._runner, self._baseline = job, runner, baseline
         self._metric = GOALS[job.options.goal]
@@ -46,18 +39,19 @@ class Search:
     def skip(self, candidate: Candidate, reason: str) -> None:
         self._keep(candidate, self._runner.outcome(candidate, "skipped", reason))
 
-    def try_once(self, candidate: Candidate) -> None:
+    def try_once(self, candidate: Candidate) -> Result:
         try:
             result = self._keep(candidate, self._runner.try_once(candidate))
         except OutOfTime:
             self.skip(candidate, OUT_OF_TIME)
-            return
+            return self.results[candidate.name]
         cost, usual = self._cost(result), self._cost(self.results[self._baseline.name])
         if max(cost, usual) < math.inf:
             result.metrics["speedup"] = Metric(usual / cost)
         may_be_coarser = self._job.bench.settings.input or self._job.options.allow_reduced_precision
         if result.status == "ok" and candidate.precision != "full" and not may_be_coarser:
             result.details["held_back"] = True
+        return result
 
     def vary_threads(self) -> None:
         """Fewer threads can be quicker on small models, and on boards with unequal cores."""
@@ -77,28 +71,20 @@ class Search:
 
     def decide(self) -> Candidate:
         """The baseline unless a finalist is shown to be better; a coarser one, than the finer."""
-        entrants, bench = [self._baseline, *self._finalists()], self._job.bench
-        if len(entrants) == 1:
+        finalists = self._finalists()
+        if not finalists:
             return self._baseline
-        first_costs = [self._cost(self.results[each.name]) for each in entrants]
-        measurements = [self._runner.measurement(each, final=True) for each in entrants]
-        rounds = Rounds(bench.settings.runs, *_ROUNDS, bench.settings.budget_s)
-        run_rounds(
-            measurements,
-            rounds,
-            bench.clock,
-            lambda each, n: each.trial(f"round {n}, {each.outcome.variant}"),
-        )
-        baseline, *finalists = map(_Entrant, entrants, first_costs, measurements)
-        for each in (baseline, *finalists):
-            self._replace_with_final(each, baseline)
-        better = [each for each in finalists if self._beats(each, baseline)]
-        better.sort(key=lambda each: -figure(self.results[each.candidate.name], "speedup"))
-        winner = baseline
-        for precision in PRECISIONS:
-            best = next((each for each in better if each.candidate.precision == precision), None)
-            if best and self._beats(best, winner):
-                winner = best
+        beside = [self._candidates[n] for n in self._passed() if n == FUNCTION]
+        entrants = list(map(self._entrant, _once_each([self._baseline, *finalists, *beside])))
+        run_finals(entrants, self._job)
+        baseline = entrants[0]
+        function = next((each for each in entrants if each.candidate.name == FUNCTION), None)
+        for each in entrants:
+            self._replace_with_final(each, baseline, function)
+        rivals = self._in_the_running(entrants)
+        others = [each for each in rivals if each is not baseline]
+        winner = winner_among(others, baseline if baseline in rivals else None)
+        self._note_what_is_open(winner, rivals)
         return winner.candidate
 
     def ranked(self, winner: Candidate) -> List[Result]:
@@ -123,50 +109,95 @@ class Search:
             value = max(value, figures["memory_drop_mib"])
         return 1 / value if value and kind_of(self._metric).more_is_better else value
 
-    def _leaders(self) -> List[Candidate]:
-        """Those that may win and are not clear losers, best first."""
-        costs = {
-            name: self._cost(result)
-            for name, result in self.results.items()
-            if result.status == "ok" and not result.details.get("held_back")
-        }
+    def _passed(self) -> List[str]:
+        """Those that may win, best first."""
+        results = self.results
+        names = [n for n, r in results.items() if r.status == "ok" and "held_back" not in r.details]
+        return sorted(names, key=lambda name: self._cost(results[name]))
+
+    def _leaders(self, names: Optional[Sequence[str]] = None) -> List[Candidate]:
+        """Without the clear losers."""
+        costs = {name: self._cost(self.results[name]) for name in names or self._passed()}
         limit = _CLEAR_LOSER * min(costs.values())
-        return [
-            self._candidates[n] for n in sorted(costs, key=costs.__getitem__) if costs[n] <= limit
-        ]
+        return [self._candidates[name] for name in costs if costs[name] <= limit]
 
     def _finalists(self) -> List[Candidate]:
-        """The best at full precision has a place, since it keeps the answers."""
-        leaders = [each for each in self._leaders() if each != self._baseline]
-        exact = [each for each in leaders if each.precision == "full"][:1]
-        return [*exact, *(each for each in leaders if each not in exact)][:_MOST_FINALISTS]
+        """The best of those that give up least has a place. With --fps, accuracy comes first."""
+        fps, chosen = self._job.bench.settings.fps, []
+        by_accuracy = sorted(self._passed(), key=self._inaccuracy) if fps else []
+        for _, names in itertools.groupby(by_accuracy, self._inaccuracy):
+            rates = {name: self._rate(name) / (fps or 1) for name in names}
+            near = [name for name, rate in rates.items() if rate >= 1 / _CLEAR_LOSER]
+            chosen += self._leaders(near)[:_MOST_FINALISTS] if near else []
+            if max(rates.values()) >= _CLEAR_LOSER:
+                break
+        else:
+            leaders = [each for each in self._leaders() if each != self._baseline]
+            better = self._passed()[: self._passed().index(self._baseline.name)]
+            hopeful = [*leaders, *map(self._candidates.__getitem__, better)]
+            chosen += [*sorted(hopeful, key=self._sacrifice)[:1], *leaders]
+        others = [each for each in _once_each(chosen) if each != self._baseline]
+        return others if fps else others[:_MOST_FINALISTS]
 
-    def _replace_with_final(self, entrant: _Entrant, baseline: _Entrant) -> None:
-        result = entrant.measurement.results()[0]
-        result.details["accuracy"] = self.results[entrant.candidate.name].details["accuracy"]
-        result.details["finalist"] = True
-        self._keep(entrant.candidate, result)
+    def _sacrifice(self, candidate: Candidate) -> Tuple[int, int]:
+        is_narrowed = "fixed_shapes" in self.results[candidate.name].details
+        return PRECISIONS.index(candidate.precision), is_narrowed
+
+    def _inaccuracy(self, name: str) -> Tuple[float, int]:
+        """A coarser form cannot be truly more accurate than the original, whatever it scores."""
+        precision = PRECISIONS.index(self._candidates[name].precision)
+        accuracy = self.results[name].details["accuracy"]
+        loss = accuracy["task"]["loss"] if "task" in accuracy else accuracy.get("error") or 0
+        return max(loss, 0) if precision else 0, precision
+
+    def _rate(self, name: str) -> float:
+        return self.results[name].value("throughput_per_s") or 0
+
+    def _entrant(self, candidate: Candidate) -> Entrant:
+        measurement = self._runner.measurement(candidate, final=True)
+        first_cost = self._cost(self.results[candidate.name])
+        return Entrant(
+            candidate, measurement, self._cost_of, first_cost, self._sacrifice(candidate)
+        )
+
+    def _in_the_running(self, entrants: List[Entrant]) -> List[Entrant]:
+        """With --fps, the most accurate of those that keep it, or else the nearest miss."""
+        fps = self._job.bench.settings.fps
+        if not fps:
+            return entrants
+        ran = {each.candidate.name: each for each in entrants if each.costs}
+        keepers = [name for name in ran if self._rate(name) >= fps]
+        if not keepers:
+            return [ran[max(ran, key=self._rate)]] if ran else entrants[:1]
+        least = min(map(self._inaccuracy, keepers))
+        return [ran[name] for name in keepers if self._inaccuracy(name) == least]
+
+    def _note_what_is_open(self, winner: Entrant, rivals: List[Entrant]) -> None:
+        others = [each for each in rivals if each is not winner and each.costs]
+        promising = [each for each in others if each.looks_better_than(winner)]
+        if promising:
+            self.outcome["unproven"] = best_of(promising).candidate.name
+        tied = [each for each in others if each not in promising and not each.is_told_from(winner)]
+        if tied and len(winner.costs) > 1:
+            self.outcome["tied"] = [each.candidate.name for each in tied]
+
+    def _replace_with_final(
+        self, entrant: Entrant, baseline: Entrant, function: Optional[Entrant]
+    ) -> None:
+        first, result = self.results[entrant.candidate.name], entrant.measurement.results()[0]
+        result.details.update({"accuracy": first.details["accuracy"], "finalist": True})
+        if "fixed_shapes" in first.details:
+            result.details["fixed_shapes"] = first.details["fixed_shapes"]
+        self._keep(entrant.candidate, with_task_metric(result))
         if entrant is baseline:
             return
         if not entrant.measurement.is_going:
             explained(result, result)
-            return
-        speedup = self._gain(entrant, baseline)
-        if speedup:
-            result.metrics["speedup"] = speedup
+        for metric, rival in (("speedup", baseline), ("speedup_over_function", function)):
+            speedup = entrant.speedup_over(rival) if rival and rival is not entrant else None
+            if speedup:
+                result.metrics[metric] = speedup
 
-    def _gain(self, entrant: _Entrant, rival: _Entrant) -> Optional[Metric]:
-        ours, theirs = (
-            [self._cost_of(each.figures, each.device) for each in side.measurement.readings]
-            for side in (entrant, rival)
-        )
-        pairs = [(a, b) for a, b in zip(ours, theirs) if a and b]
-        return paired_ratio([a for a, _ in pairs], [b for _, b in pairs]) if pairs else None
 
-    def _beats(self, entrant: _Entrant, rival: _Entrant) -> bool:
-        gain = self._gain(entrant, rival)
-        if gain is None or not entrant.measurement.is_going:
-            return False
-        if gain.low is None:
-            return min(rival.first_cost / entrant.first_cost, gain.value) >= _GAIN_WITHOUT_INTERVAL
-        return gain.value >= _WORTHWHILE_GAIN and gain.low > 1
+def _once_each(candidates: Sequence[Candidate]) -> List[Candidate]:
+    return list({each.name: each for each in candidates}.values())

@@ -1,18 +1,19 @@
 """Builds one candidate, times it briefly and checks its outputs."""
 
-import os
 from pathlib import Path
+from typing import Dict, List, Optional
 
 from jetbench.compat import Json
+from jetbench.errors import InputError
 from jetbench.measure.measurement import Measurement
 from jetbench.models import ModelFile
-from jetbench.record import Result
+from jetbench.record import Metric, Result
 from jetbench.record.reading import result_from_dict
 from jetbench.report.text import shortened
 from jetbench.rules.logs.failures import causes_of_failure
-from jetbench.runtimes.description import Candidate
+from jetbench.runtimes.description import ORIGINAL, Candidate
 from jetbench.telemetry import MIN_POWER_WINDOW_S
-from jetbench.tune.accuracy import accuracy_limits, objection
+from jetbench.tune.accuracy import accuracy_limits, objection, score_of_the_original
 from jetbench.tune.bundle import lay_out
 from jetbench.tune.converting import Converter, StepFailed, require_room
 from jetbench.tune.job import Job
@@ -20,6 +21,7 @@ from jetbench.tune.job import Job
 _BRIEF_CALLS = {"least_s": 0.7, "most_s": 3.0, "calls": 20}
 _FINAL_CALLS = {"least_s": 1.5, "most_s": 5.0, "calls": 40}
 _TIMED_INPUTS = 4  # More would count against a candidate's memory.
+_NEEDS_ONE_SIZE = "It takes one size, and the inputs have several."
 _LONGEST_REASON = 400
 
 
@@ -42,7 +44,7 @@ class CandidateRunner:
         """Runs the candidate through its own load.py."""
         bench, model = self._job.bench, ModelFile(str(self.folder_of(candidate)), "tuned")
         # The folder has its own of these.
-        settings = bench.settings._replace(imports=(), device=None, shape=None)
+        settings = bench.settings._replace(imports=(), device=None, outputs=(), fps=None)
         measurement = Measurement(bench, model, settings, candidate.batch)
         plan = dict(_FINAL_CALLS if final else _BRIEF_CALLS)
         if bench.monitor.measures_power:
@@ -56,35 +58,73 @@ class CandidateRunner:
         result = Result(self._job.model.name, candidate.name, status=status, reason=reason or None)
         result.device, result.batch = candidate.device, candidate.batch
         result.details = {"runtime": candidate.runtime, "precision": candidate.precision}
+        if candidate.is_split:
+            result.details["split"] = True
         return result
 
     def _tried(self, folder: Path, candidate: Candidate, is_baseline: bool) -> Result:
         try:
-            lay_out(folder, candidate, self._job, self._converter)
+            manifest = lay_out(folder, candidate, self._job, self._converter)
         except StepFailed as failure:
             return explained(self.outcome(candidate, "failed", str(failure)), failure.result)
-        samples = self._converter.reference(candidate.batch)["folder"]
+        reference = self._converter.reference(candidate.batch)
+        narrowed = _narrowed(manifest, reference)
+        if narrowed and not reference["has_one_size"]:
+            return self.outcome(candidate, "skipped", _NEEDS_ONE_SIZE)
         measurement = self.measurement(candidate, final=False)
+        is_converted = candidate.form != ORIGINAL
         measurement.arguments["accuracy"] = {
             **accuracy_limits(self._job, candidate.precision),
-            "inputs": os.path.join(samples, "inputs.npz"),
-            "expected": os.path.join(samples, "expected.npz"),
+            "reference": reference["folder"],
             "folder": str(folder),
+            "resized": is_converted and reference["takes_other_sizes"] and not narrowed,
+            "judged": is_converted and "task" in reference,
+            "is_calibrated": candidate.is_calibrated,
+            "left_out": reference["calibrating"] if candidate.is_calibrated else [],
         }
         if not is_baseline:
             measurement.timeout_s = self._job.time_left_s()
-        measurement.trial(f"trying {candidate.name}")
+        try:
+            measurement.trial(f"trying {candidate.name}")
+        except InputError as error:  # The inputs are those that the original took.
+            if is_baseline:
+                raise
+            return self.outcome(candidate, "failed", str(error).partition("\n")[0])
         result = measurement.results()[0]
         require_room(f"{result.reason}{result.details.get('output')}")
-        if is_baseline:
-            return result
-        if result.details.get("failure") == "timeout":
+        if result.details.get("failure") == "timeout" and not is_baseline:
             self._job.time_left_s()  # Raises if it was the budget that ran out.
         if result.status != "ok":
-            return explained(result, result)
-        result.reason = objection(result.details["accuracy"])
-        result.status = "failed" if result.reason else "ok"
-        return result
+            return result if is_baseline else explained(result, result)
+        if narrowed:
+            result.details["fixed_shapes"] = narrowed
+        accuracy = result.details["accuracy"]
+        if "task" in reference and not is_converted:
+            accuracy["task"] = score_of_the_original(reference["task"])
+        reason = objection(accuracy, candidate.precision, self._job.options)
+        accuracy["passed"] = reason is None
+        if reason and not is_baseline:
+            result.status, result.reason = "failed", reason
+        return with_task_metric(result)
+
+
+def _narrowed(manifest: Json, reference: Json) -> Dict[str, List[Optional[int]]]:
+    """What each input accepts, where that is less than the original does."""
+    if not reference["takes_other_sizes"]:
+        return {}
+    pairs = zip(manifest["inputs"], reference["inputs"])
+    return {
+        ours["name"]: ours["accepts"]
+        for ours, theirs in pairs
+        if ours["accepts"] not in (theirs["declared"], [None] * len(theirs["shape"]))
+    }
+
+
+def with_task_metric(result: Result) -> Result:
+    task = result.details["accuracy"].get("task")
+    if task:
+        result.metrics[task["metric"]] = Metric(task["value"], task["low"], task["high"])
+    return result
 
 
 def explained(result: Result, failed: Result) -> Result:

@@ -3,28 +3,70 @@
 import os
 from typing import Any, Callable, Dict, List, Optional
 
-from .runtimes.accuracy import Comparison, compare
+from .runtimes.accuracy import compare
 from .runtimes.base import Arrays, BadInput
-from .runtimes.samples import read_samples, save_samples
+from .runtimes.batches import Call
+from .runtimes.samples import each_sample, read_samples, save_samples
 from .runtimes.user_code import import_user_modules
+from .task import Task
 
 _SELF_TEST_SAMPLES = 3
 
 
-def check_accuracy(model: Callable[[Arrays], Arrays], request: Dict[str, Any]) -> Dict[str, Any]:
-    """Also stores the first few samples in the candidate's folder, for its self-test."""
-    inputs, expected = (read_samples(request[name]) for name in ("inputs", "expected"))
+def check_accuracy(model: Call, request: Dict[str, Any]) -> Dict[str, Any]:
+    """The record's `Accuracy`, but for the verdict, which is tune/accuracy.py's.
+
+    It also stores the first few samples in the candidate's folder, for its self-test.
+    """
+    inputs, expected = (
+        [each for n, each in enumerate(_samples(request, name)) if n not in request["left_out"]]
+        for name in ("inputs", "expected")
+    )
     actual = [model(feed) for feed in inputs]
     for name, samples in (("in", inputs), ("out", actual)):
         path = os.path.join(request["folder"], f"self-test-{name}.npz")
         save_samples(path, samples[:_SELF_TEST_SAMPLES])
     found = compare(expected, actual, request["tolerance"], request["score_threshold"])
+    facts = {**found._asdict(), "tolerance": request["tolerance"]}
+    del facts["errors"]
     if request["comparison"]:
         objection = _users_objection(request["comparison"], expected, actual)
-        found, passed = Comparison(found.error, found.output, objection), objection is None
-    else:
-        passed = not (found.problem or found.proves_nothing) and found.error <= request["tolerance"]
-    return {**found._asdict(), "passed": passed, "tolerance": request["tolerance"]}
+        facts.update(problem=objection, proves_nothing=None)
+    if not facts["problem"] and request["resized"]:
+        facts.update(_at_another_size(model, request))
+    if not facts["problem"] and request["judged"]:
+        facts.update(_at_its_task(model, request, found.errors))
+    return facts
+
+
+def _samples(request: Dict[str, Any], name: str) -> List[Arrays]:
+    return read_samples(os.path.join(request["reference"], f"{name}.npz"))
+
+
+def _at_another_size(model: Call, request: Dict[str, Any]) -> Dict[str, Any]:
+    inputs, expected = _samples(request, "resized-inputs"), _samples(request, "resized-expected")
+    try:
+        actual = [model(feed) for feed in inputs]
+    except Exception:  # Each runtime has its own.
+        return {"resized_error": None}
+    found = compare(expected, actual, request["tolerance"], request["score_threshold"])
+    return {"resized_error": found.error}
+
+
+def _at_its_task(model: Call, request: Dict[str, Any], errors: Dict[str, float]) -> Dict[str, Any]:
+    task, held_out = Task.stored_in(request["reference"]), request["is_calibrated"]
+    feeds = each_sample(os.path.join(request["reference"], "judged.npz"))
+    score = task.score(
+        (each for feed in feeds for each in task.answers(feed, model(feed))), held_out
+    )
+    assert score
+    others = [
+        (error, name) for name, error in errors.items() if name not in task.reading["outputs"]
+    ]
+    error, name = max(others, default=(0.0, None))
+    loss = task.original[held_out] - score["value"]
+    facts = {"metric": task.metric, "loss": loss, "unscored_error": error, "unscored_output": name}
+    return {"task": {**score, **facts}}
 
 
 def users_comparison(path: str) -> Callable[[Arrays, Arrays], Any]:

@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from typing import Any, Dict, Iterator, List, Tuple
+from typing import Any, Collection, Dict, Iterator, List, Tuple
 
 import numpy as np
 
@@ -15,9 +15,10 @@ _TOLERANCE = 1e-3  # The same ops, run eagerly or in another graph.
 
 
 def original_facts(
-    model: Any, settings: Dict[str, Any], feed: Arrays, expected: Arrays
+    model: Any, settings: Dict[str, Any], feed: Arrays, kept: Collection[str]
 ) -> Dict[str, Any]:
-    """`expected` is the model's answer to `feed`."""
+    """`kept` names the outputs that the tuned folder has."""
+    expected = {name: np.asarray(array) for name, array in model(feed).items()}
     keras, loaded = getattr(model, "keras", None), getattr(model, "loaded", None)
     signatures = getattr(model, "signature_names", [])
     attributes = {}
@@ -25,19 +26,32 @@ def original_facts(
         with contextlib.suppress(AttributeError, ValueError, RuntimeError, TypeError):
             if "{" not in json.dumps(getattr(keras, name)):  # A dict is left to the original.
                 attributes[name] = getattr(keras, name)
+    calls = _saved_calls(loaded, feed, expected)
+    if keras is not None:
+        calls = _keras_calls(model, feed, expected)
     return {
         "inputs": [dict(spec._asdict()) for spec in model.inputs],
-        "outputs": [dict(spec._asdict()) for spec in model.outputs],
+        "outputs": [dict(spec._asdict()) for spec in model.outputs if spec.name in kept],
         "signatures": signatures,
         "signature": signatures and choose_signature(signatures, settings["signature"]),
         "attributes": attributes,
-        "calls": dict(
-            _saved_calls(loaded, feed, expected)
-            if keras is None
-            else _keras_calls(model, feed, expected)
-        ),
+        "calls": dict(_with_only(kept, calls)),
         "has_state": hasattr(model, "remembers") and model.remembers(feed),
     }
+
+
+def _with_only(
+    kept: Collection[str], calls: Iterator[Tuple[str, Any]]
+) -> Iterator[Tuple[str, Any]]:
+    """A dict can do without an output. In a list, the others would change their places."""
+    for method, entry in calls:
+        gives = entry["gives"]
+        if isinstance(gives, dict) and "dict" in gives:
+            parts = gives["dict"].items()
+            gives = {"dict": {k: n for k, n in parts if not isinstance(n, str) or n in kept}}
+        with contextlib.suppress(KeyError):
+            packed(gives, dict.fromkeys(kept))
+            yield method, {**entry, "gives": gives}
 
 
 def _keras_calls(model: Any, feed: Arrays, expected: Arrays) -> Iterator[Tuple[str, Any]]:

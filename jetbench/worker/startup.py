@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import sys
 from typing import Any, Dict, Optional
 
 from .channel import Channel
@@ -16,6 +17,7 @@ from .tuned import tuned_model_class
 
 def load_model(request: Dict[str, Any], channel: Channel, protobuf: ProtobufTime) -> BaseModel:
     """`request` has the keys that measure/requests.py gives it."""
+    sys.path += request.get("packages", ())
     with channel.phase("import"):
         if request["runtime"] == "tuned":
             model_class = tuned_model_class(request["path"])

@@ -2,7 +2,7 @@
 
 import importlib.util
 import os
-from typing import Any
+from typing import Any, Dict
 
 from .runtimes.base import BadInput, Settings, Spec
 
@@ -21,18 +21,31 @@ def tuned_model_class(folder: str) -> Any:
     module.Model.import_runtime()
 
     class TunedModel(module.Model):
-        input_errors = ()  # Its inputs have fixed shapes.
+        input_errors = (ValueError,)
+        usual_inputs = {
+            "shapes": {each["name"]: each["shape"] for each in module.TUNED["inputs"]},
+            "pixel_range": next(
+                filter(None, (each.get("pixel_range") for each in module.TUNED["inputs"])), None
+            ),
+        }
 
         @classmethod
         def start_device(cls, settings: Settings) -> None:
             if settings.get("device") not in (None, module.TUNED["device"]):
                 raise BadInput(f"{folder} was tuned for the {module.TUNED['device'].upper()}.")
+            if settings.get("threads"):
+                cls._settings["threads"] = settings["threads"]
             super().start_device()
 
         def bind(self, settings: Settings) -> None:
             self.inputs, self.outputs = (
-                [Spec(each["name"], each["dtype"], each["shape"]) for each in module.TUNED[side]]
-                for side in ("inputs", "outputs")
+                [_spec(each) for each in module.TUNED[side]] for side in ("inputs", "outputs")
             )
 
     return TunedModel
+
+
+def _spec(tensor: Dict[str, Any]) -> Spec:
+    """Older folders take only the shape that they were timed with."""
+    sizes = tensor.get("accepts", tensor["shape"])
+    return Spec(tensor["name"], tensor["dtype"], sizes or [None] * len(tensor["shape"]))

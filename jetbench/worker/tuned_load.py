@@ -6,7 +6,8 @@
 
 Or call drop_in() at the top of a program: it then gets this model where it loads the original.
 
-tuned.json lists the names and shapes. `python load.py` replays stored inputs as a self-test.
+tuned.json lists the names, and the shapes that each input `accepts` (null is any size).
+`python load.py` replays stored inputs as a self-test.
 """
 
 import importlib
@@ -78,8 +79,11 @@ class Model:
 
     def __init__(self, *_: Any) -> None:
         self._asarray = importlib.import_module("numpy").asarray
-        self._model = self._runtime(os.path.join(HERE, TUNED["model"]), self._settings)
-        self._model.bind(self._settings)
+        runtime, settings = self._runtime, self._settings
+        if "networks" in settings:
+            runtime, settings = runtime_module("split").Model, dict(settings, runtime=runtime)
+        self._model = runtime(os.path.join(HERE, TUNED["model"]), settings)
+        self._model.bind(settings)
         self.device = self._model.device
         self.provider = getattr(self._model, "provider", None)
         if TUNED["device"] == "gpu" and self.device != "gpu":
@@ -87,6 +91,8 @@ class Model:
         self._call = self._model
         if self._settings.get("call_style"):
             self._call = self._model.other_call_styles()[self._settings["call_style"]]
+        if TUNED["rows"]:
+            self._call = runtime_module("batches").in_batches(self._call, TUNED["rows"])
 
     def __call__(self, inputs: Arrays) -> Arrays:
         names = [each["name"] for each in TUNED["inputs"]]
@@ -100,10 +106,13 @@ class Model:
 
     def _fit(self, inputs: Arrays, wanted: Dict[str, Any]) -> Any:
         array = self._asarray(inputs[wanted["name"]])
-        if list(array.shape) != wanted["shape"]:
+        sizes = wanted["accepts"]
+        if sizes is not None and (
+            len(sizes) != array.ndim or any(n not in (None, m) for n, m in zip(sizes, array.shape))
+        ):
             raise ValueError(
                 f"{wanted['name']} has shape {list(array.shape)}, and this model was built for "
-                f"{wanted['shape']}. For another, run `jetbench tune` with --shape or --batch."
+                f"{sizes}. For another, run `jetbench tune` with --shape or --batch."
             )
         fitted = self._asarray(array, _numpy_name(wanted))
         if fitted is not array and fitted.dtype.kind in "biu" and (fitted != array).any():

@@ -16,6 +16,7 @@ class Method(TypedDict):
     cold: bool
     fps: Optional[float]
     device: Optional[str]
+    threads: NotRequired[Optional[int]]
     memory_growth: bool
     idle_power_mw: Optional[float]
 
@@ -23,6 +24,22 @@ class Method(TypedDict):
 class Bottleneck(TypedDict):
     kind: str  # One of those in docs/idle-gpu.md.
     evidence: str
+
+
+class TunedTask(TypedDict):
+    metric: str
+    max_loss: float
+    inputs: int
+    available: int
+    reading: NotRequired[str]  # How the labels were matched to the outputs.
+
+
+class Split(TypedDict, total=False):
+    networks: int
+    steps: int  # In numpy.
+    lowest_score: Optional[float]  # From which the export suppresses.
+    min_score: float
+    not_understood: str
 
 
 class Tuning(TypedDict, total=False):
@@ -35,6 +52,17 @@ class Tuning(TypedDict, total=False):
     winner: str
     out: str
     command: List[str]  # Of the program whose inputs these were.
+    arguments: List[str]  # Of this `jetbench tune`.
+    budget_s: float
+    fps: float
+    task: TunedTask
+    unused_labels: str  # Why the names of the input's folders were not taken as classes.
+    split: Split
+    raw_outputs: Dict[str, int]  # The bytes of each that is no part of a detector's detections.
+    outputs: List[str]
+    untried: List[str]  # For lack of time.
+    unproven: str  # A finalist that looked faster than the winner, in too few rounds.
+    tied: List[str]  # The finalists that were not told apart from the winner.
 
 
 class TriedMode(ModeName):

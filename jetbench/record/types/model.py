@@ -46,6 +46,16 @@ class StepwiseRnn(TypedDict):
     is_saved: NotRequired[bool]
 
 
+class Parts(TypedDict):
+    """A model as "pre", "network" and "post"."""
+
+    ops: Dict[str, int]
+    networks: int
+    suppressions: int
+    loops: int
+    is_wrapped: bool  # There is work around the network that `tune` would split off.
+
+
 class Graph(TypedDict, total=False):
     ops: Dict[str, int]
     variable_values: int
@@ -56,6 +66,7 @@ class Graph(TypedDict, total=False):
     cpu_only: List[NodeGroup]  # Absent under a TensorFlow that lists no GPU kernels.
     stepwise_rnns: List[StepwiseRnn]
     postprocessing_nodes: int
+    parts: Parts
     unbuilt_trt_engines: List[str]
 
 
@@ -77,3 +88,4 @@ class Trace(TypedDict):
     ops: List[TracedOp]
     nodes: List[TracedNode]
     postprocessing_ms: float
+    parts_ms: NotRequired[Dict[str, float]]

@@ -34,6 +34,14 @@ class KerasVersions(TypedDict):
     custom_class: Optional[str]
 
 
+class TaskScore(Estimate):
+    metric: str
+    inputs: int
+    loss: float  # In points, against the original on the same inputs.
+    unscored_error: float  # The worst among the outputs that the score does not cover.
+    unscored_output: Optional[str]
+
+
 class Accuracy(TypedDict):
     error: Optional[float]
     output: Optional[str]
@@ -41,6 +49,8 @@ class Accuracy(TypedDict):
     proves_nothing: Optional[str]
     passed: bool
     tolerance: float
+    resized_error: NotRequired[Optional[float]]  # At another size; None if it failed there.
+    task: NotRequired[TaskScore]
 
 
 class ResultDetails(TypedDict, total=False):
@@ -78,6 +88,10 @@ class ResultDetails(TypedDict, total=False):
     accuracy: Accuracy
     finalist: bool
     held_back: bool
+    split: bool
+    fixed_shapes: Dict[
+        str, List[Optional[int]]
+    ]  # Of the inputs that take less than the original's.
     # Which of several it is: of a comparison, of power modes, of fixes.
     side: str
     power_mode: ModeName

@@ -3,6 +3,7 @@
 from typing import List, Sequence
 
 from jetbench.record import Record
+from jetbench.record.headlines import has_failed
 from jetbench.report.blocks import Heading, Table
 from jetbench.report.html.charts.results import KEY_METRICS, charted, metric_bars, tell_apart
 from jetbench.report.html.parts import Figure, Part
@@ -44,7 +45,7 @@ def _board(record: Record) -> str:
 
 def _outcome(record: Record) -> str:
     words = [str(record.details["verdict"])] if record.details.get("verdict") else []
-    if any(result.status == "failed" for result in record.results):
+    if has_failed(record):
         words.append("a measurement failed")
     alarms = [found.id for found in record.findings if found.fails()]
     return ", ".join(words + alarms) or "no error or warning"

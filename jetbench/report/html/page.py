@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from jetbench.errors import InputError
 from jetbench.record import SEVERITIES, Record, quantity
+from jetbench.record.headlines import has_failed
 from jetbench.report.blocks import Heading
 from jetbench.report.html.drawing import draw_bars, draw_plot
 from jetbench.report.html.outline import outline
@@ -83,8 +84,7 @@ def _sections(parts: Sequence[Part]) -> List[List[Part]]:
 
 
 def _tone(record: Record) -> str:
-    failed = any(result.status == "failed" for result in record.results)
-    if failed or record.details.get("verdict") == "slower":
+    if has_failed(record) or record.details.get("verdict") == "slower":
         return "error"
     severities = {finding.severity for finding in record.findings}
     return next((level for level in SEVERITIES[:2] if level in severities), "main")

@@ -2,6 +2,6 @@
 
 A form is {"path", "inputs", "outputs", "settings"}: a file or folder, what the original's inputs
 and outputs are called in it, and the settings that its loader needs. A request has the `source`
-form, a `folder` to write in, the `reference` (its inputs and outputs), the original `model`,
-and the converter's own `options`.
+form, a `folder` to write in, the `reference` (its inputs and outputs), the `shapes` that the form
+must take, a file of inputs for `calibration`, the original `model`, and the converter's `options`.
 """

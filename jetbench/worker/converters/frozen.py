@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any, Dict
+from typing import Any, Dict, Iterable
 
 import tensorflow as tf
 from tensorflow.python.framework.convert_to_constants import (
@@ -11,6 +11,7 @@ from tensorflow.python.framework.convert_to_constants import (
 from tensorflow.python.grappler import tf_optimizer
 
 from ..graph.reach import reachable_nodes
+from ..runtimes.tf_base import graph_and_ends
 
 _STATEFUL = ("Assign", "ResourceScatter", "LookupTable")
 # Only passes whose result suits any device and any converter; fusing is left to the loader.
@@ -21,7 +22,7 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
     source = request["source"]
     loaded = tf.saved_model.load(source["path"])
     signature = loaded.signatures["serving_default"]
-    _require_no_state(signature)
+    require_no_state(*graph_and_ends(signature))
     frozen, graph_def = convert_variables_to_constants_v2_as_graph(
         signature, lower_control_flow=False, aggressive_inlining=True
     )
@@ -36,9 +37,8 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
     return {"path": path, "inputs": inputs, "outputs": outputs, "settings": settings}
 
 
-def _require_no_state(function: Any) -> None:
-    graph_def = function.graph.as_graph_def()
-    for reached in reachable_nodes(graph_def, [tensor.name for tensor in function.outputs]):
+def require_no_state(graph_def: Any, outputs: Iterable[str]) -> None:
+    for reached in reachable_nodes(graph_def, outputs):
         if reached.node.op.startswith(_STATEFUL):
             raise ValueError(f"{reached.name} ({reached.node.op}) has state that cannot be frozen.")
 

@@ -9,7 +9,7 @@ import tensorflow as tf
 from tensorflow.python.saved_model.loader_impl import parse_saved_model
 
 from ..runtimes.base import BadInput
-from ..runtimes.samples import read_samples
+from ..runtimes.samples import each_sample
 
 _NO_BUILT_IN_OP = re.compile(r"'tf\.(\w+)' op is neither a custom op nor a flex op")
 
@@ -56,5 +56,5 @@ def _calibration(request: Dict[str, Any]) -> Iterator[Any]:
     details = tf.lite.Interpreter(model_content=float_model).get_input_details()
     tensors = _signature(source["path"]).inputs
     names = {tensors[inner].name: name for name, inner in source["inputs"].items()}
-    for feed in read_samples(request["calibration"]):
+    for feed in each_sample(request["calibration"]):
         yield [feed[names[tensor["name"]]] for tensor in details]

@@ -6,7 +6,7 @@ from typing import Any, Dict
 import onnx
 import tf2onnx
 
-from ..runtimes.tf_frozen import read_graph
+from ..runtimes.tf_frozen import read_graph, tensor_name
 
 _OPSET = 13  # The newest that JetPack 4's TensorRT 8.0 and ONNX Runtime 1.10 both take.
 
@@ -14,10 +14,15 @@ _OPSET = 13  # The newest that JetPack 4's TensorRT 8.0 and ONNX Runtime 1.10 bo
 def convert(request: Dict[str, Any]) -> Dict[str, Any]:
     source = request["source"]
     path = os.path.join(request["folder"], "model.onnx")
+    inputs, outputs = (
+        {name: tensor_name(inner) for name, inner in source[side].items()}
+        for side in ("inputs", "outputs")
+    )
     model, _ = tf2onnx.convert.from_graph_def(
         read_graph(source["path"]),
-        input_names=list(source["inputs"].values()),
-        output_names=list(source["outputs"].values()),
+        input_names=list(inputs.values()),
+        output_names=list(outputs.values()),
+        shape_override={inner: request["shapes"][name] for name, inner in inputs.items()},
         opset=_OPSET,
         output_path=path,
     )
@@ -26,4 +31,4 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
     unknown = sorted({node.op_type for node in model.graph.node} - known)
     if unknown:
         raise ValueError(f"tf2onnx has no conversion for {', '.join(unknown)}.")
-    return {**source, "path": path, "settings": {}}
+    return {"path": path, "inputs": inputs, "outputs": outputs, "settings": {}}

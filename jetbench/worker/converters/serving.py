@@ -1,11 +1,11 @@
-"""A SavedModel that holds one function with fixed shapes, and only the variables that it reads."""
+"""A SavedModel that holds one function, and only the variables that it reads."""
 
 import os
 from typing import Any, Callable, Dict, Tuple
 
 import tensorflow as tf
 
-from ..runtimes import tf_frozen, tf_signature
+from ..runtimes import tf_frozen, tf_session, tf_signature
 from ..runtimes.base import Arrays, choose_signature
 from ..runtimes.user_code import import_user_modules
 from ..startup import import_runtime
@@ -14,10 +14,20 @@ Function = Callable[[Arrays], Arrays]
 
 
 def convert(request: Dict[str, Any]) -> Dict[str, Any]:
-    function, owner = _original(request["model"], request["reference"])
+    reference = request["reference"]
+    function, owner = _original(request["model"], reference)
     path = os.path.join(request["folder"], "model")
-    names = save_serving(function, owner, request["reference"], path)
+    inputs = [{**each, "shape": request["shapes"][each["name"]]} for each in reference["inputs"]]
+    names = save_serving(function, owner, {**reference, "inputs": inputs}, path)
     return {"path": path, **names, "settings": {}}
+
+
+def in_a_session(keras: Any, settings: Any, path: str) -> Tuple[Any, Dict[str, Any]]:
+    """A loaded Keras model, and its inner names. Unlike freezing, this keeps control flow."""
+    tensors = {side: [s._asdict() for s in getattr(keras, side)] for side in ("inputs", "outputs")}
+    names = save_serving(keras.on_tensors, keras.keras, tensors, path)
+    tf_session.Model.start_device(settings)
+    return tf_session.Model(path, {}), names
 
 
 def save_serving(function: Function, owner: Any, tensors: Any, path: str) -> Dict[str, Any]:

@@ -7,7 +7,7 @@ from tensorflow.python.compiler.tensorrt import trt_convert
 from tensorflow.python.saved_model.loader_impl import parse_saved_model
 
 from ..graph import graph_facts
-from ..runtimes.samples import read_samples
+from ..runtimes.samples import each_sample
 
 
 def convert(request: Dict[str, Any]) -> Dict[str, Any]:
@@ -21,7 +21,7 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
         input_saved_model_dir=source["path"], conversion_params=parameters
     )
     converter.convert()
-    feed = read_samples(request["calibration"])[0]
+    feed = next(each_sample(os.path.join(request["reference"]["folder"], "timed.npz")))
     in_order = sorted(source["inputs"], key=source["inputs"].get)
     converter.build(lambda: [tuple(feed[name] for name in in_order)])
     path = os.path.join(request["folder"], "model")

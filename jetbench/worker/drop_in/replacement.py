@@ -25,7 +25,9 @@ class _Thread(_local):
 class Replacement:
     def __init__(self, manifest: Dict[str, Any], load: Callable[[], Any], report: Report) -> None:
         self.original, self.report = manifest["original"], report
-        self.shapes = {each["name"]: each["shape"] for each in manifest["inputs"]}
+        self.shapes = {
+            each["name"]: each.get("accepts", each["shape"]) for each in manifest["inputs"]
+        }
         self._load = load
         self._model: Optional[Callable[[Arrays], Arrays]] = None
         self._pid = 0
@@ -81,12 +83,13 @@ class Replacement:
             return self._model
 
     def require_shapes(self, shapes: Dict[str, Any]) -> None:
-        """A size of None is one that a graph leaves open."""
+        """A size of None is one that a graph or the folder leaves open."""
         if set(shapes) != set(self.shapes):
             raise CannotServe(f"the inputs were {sorted(shapes)}, not {sorted(self.shapes)}")
         for name, wanted in self.shapes.items():
             shape = list(shapes[name])
-            if len(shape) != len(wanted) or any(n not in (None, w) for n, w in zip(shape, wanted)):
+            pairs = [(n, w) for n, w in zip(shape, wanted or ()) if None not in (n, w)]
+            if wanted is not None and (len(shape) != len(wanted) or any(n != w for n, w in pairs)):
                 raise CannotServe(f"an input had the shape {shape}, and the folder takes {wanted}")
 
     def __call__(self, feed: Arrays) -> Arrays:

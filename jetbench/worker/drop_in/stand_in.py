@@ -161,6 +161,8 @@ def _original_outputs(function: Any, entry: Dict[str, Nest], feed: Arrays) -> Ar
     """By the folder's names, from a function that packs its inputs and outputs as `entry` says."""
     tf = tensorflow()
     results = function(packed(entry["takes"], {k: tf.constant(each) for k, each in feed.items()}))
+    if isinstance(results, dict):
+        results = {key: results[key] for key in entry["gives"]["dict"]}
     return dict(zip(tf.nest.flatten(entry["gives"]), tf.nest.flatten(results)))
 
 

@@ -1,10 +1,10 @@
 """The inputs for a model's calls: the user's own, or generated."""
 
-from typing import Any, Dict, List, NamedTuple
+from typing import Any, Dict, List, NamedTuple, Optional, Union
 
 from ..runtimes.base import Arrays, Spec
-from .arrays import bytes_in, feeds_from_arrays
-from .frames import Ask, feeds_from_frames
+from .arrays import ArrayFeeds, bytes_in
+from .frames import Ask, FrameFeeds
 from .generated import generate
 from .shapes import Shapes
 
@@ -12,6 +12,7 @@ from .shapes import Shapes
 class Feeds(NamedTuple):
     cycle: List[Arrays]
     facts: Dict[str, Any]
+    source: Union[ArrayFeeds, FrameFeeds, None]  # Of all the user's inputs.
 
     def spare_mib(self) -> float:
         """What all but the first take. A program would hold only the one at hand."""
@@ -20,15 +21,20 @@ class Feeds(NamedTuple):
         return sum(map(bytes_in, own)) / 2**20
 
 
-def build_feeds(specs: List[Spec], request: Dict[str, Any], ask: Ask) -> Feeds:
-    """`request` has the keys that measure/requests.py gives it."""
-    shapes = Shapes(specs, request["shapes"], request["batch"])
+def build_feeds(
+    specs: List[Spec], request: Dict[str, Any], ask: Ask, usual: Optional[Dict[str, Any]] = None
+) -> Feeds:
+    """`request` has the keys that measure/requests.py gives it; `usual`, those of a model's."""
+    usual = usual or {}
+    shapes = Shapes(specs, request["shapes"], request["batch"], usual.get("shapes"))
+    source: Union[ArrayFeeds, FrameFeeds, None] = None
     if request.get("arrays"):
-        given, available = feeds_from_arrays(request["arrays"], shapes, request["most"])
+        source = ArrayFeeds(request["arrays"], shapes)
     elif request.get("frames"):
-        given, available = feeds_from_frames(request, shapes, ask)
-    else:
-        given, available = [{}], 0
+        if usual.get("pixel_range") and not request["has_pixel_range"]:
+            request = {**request, "pixel_range": usual["pixel_range"]}
+        source = FrameFeeds(request, shapes, ask)
+    given = source.first(request["most"]) if source else [{}]
     generated = {
         spec.name: generate(spec, shapes.resolve(spec))
         for spec in specs
@@ -47,6 +53,6 @@ def build_feeds(specs: List[Spec], request: Dict[str, Any], ask: Ask) -> Feeds:
         for spec in specs
     ]
     facts = {"inputs": inputs, "batch": shapes.batch_of(cycle[0])}
-    if available:
-        facts["samples"] = {"used": len(cycle), "available": available}
-    return Feeds(cycle, facts)
+    if source:
+        facts["samples"] = {"used": len(cycle), "available": source.count}
+    return Feeds(cycle, facts, source)

@@ -1,6 +1,6 @@
 """Feeds from the user's .npy or .npz file."""
 
-from typing import Any, List, Tuple
+from typing import Any, Dict, Iterator, List, Sequence
 
 import numpy as np
 
@@ -19,8 +19,32 @@ def bytes_in(feed: Arrays) -> int:
     )
 
 
-def feeds_from_arrays(path: str, shapes: Shapes, most: int) -> Tuple[List[Arrays], int]:
-    """The first feeds that the file holds, and how many it holds."""
+class ArrayFeeds:
+    """`count` feeds, made of `items` inputs where they are batches."""
+
+    def __init__(self, path: str, shapes: Shapes) -> None:
+        self._samples = _samples_in(path, shapes)
+        counts = {each.count for each in self._samples.values()} - {1}
+        if len(counts) > 1:
+            listed = ", ".join(f"{each.count} for {name}" for name, each in self._samples.items())
+            raise BadInput(f"The arrays in {path} hold different numbers of samples: {listed}.")
+        self.count = counts.pop() if counts else 1
+        self.items = max(each.items for each in self._samples.values())
+
+    def first(self, most: int) -> List[Arrays]:
+        kept = min(self.count, most)
+        if kept > 1:
+            kept = max(1, min(kept, MOST_FEED_BYTES // max(bytes_in(self.first(1)[0]), 1)))
+        taken = {name: each.first(kept) for name, each in self._samples.items()}
+        return [{name: taken[name][index] for name in taken} for index in range(kept)]
+
+    def at(self, places: Sequence[int]) -> Iterator[Arrays]:
+        """In one pass over the file, so the places must rise."""
+        columns = (each.at(places) for each in self._samples.values())
+        return (dict(zip(self._samples, arrays)) for arrays in zip(*columns))
+
+
+def _samples_in(path: str, shapes: Shapes) -> Dict[str, "_Samples"]:
     arrays = stored_arrays(path)
     if len(arrays) == len(shapes.specs) == 1:
         arrays = {UNNAMED: arrays.popitem()[1]}
@@ -28,21 +52,10 @@ def feeds_from_arrays(path: str, shapes: Shapes, most: int) -> Tuple[List[Arrays
     missing = [spec for spec in shapes.specs if spec not in specs.values()]
     if missing:
         raise BadInput(f"{path} has no array for the input {missing[0]}.")
-    samples = {name: _Samples(specs[name], array, shapes, path) for name, array in arrays.items()}
-    counts = {each.count for each in samples.values()} - {1}
-    if len(counts) > 1:
-        listed = ", ".join(f"{each.count} for {name}" for name, each in samples.items())
-        raise BadInput(f"The arrays in {path} hold different numbers of samples: {listed}.")
-    available = counts.pop() if counts else 1
-
-    def feeds(count: int) -> List[Arrays]:
-        taken = {specs[name].name: each.first(count) for name, each in samples.items()}
-        return [{name: taken[name][index] for name in taken} for index in range(count)]
-
-    kept = min(available, most)
-    if kept > 1:
-        kept = max(1, min(kept, MOST_FEED_BYTES // max(bytes_in(feeds(1)[0]), 1)))
-    return feeds(kept), available
+    return {
+        specs[name].name: _Samples(specs[name], array, shapes, path)
+        for name, array in arrays.items()
+    }
 
 
 class _Samples:
@@ -65,14 +78,15 @@ class _Samples:
                 )
         self._length = 1 if self._is_one else array.shape[0]
         self.count = -(-self._length // (self._rows or 1))
+        self._row = array.shape if self._is_one else array.shape[1:]
+        self.items = self._length * (1 if self._rows or not self._row else self._row[0])
 
     def first(self, count: int) -> List[Any]:
         """Where the rows run out, they start again."""
         wanted = min(count, self.count) * (self._rows or 1)
         held = min(wanted, self._length)
-        row = self._array.shape if self._is_one else self._array.shape[1:]
         dtype = object if self._spec.dtype == "string" else numpy_dtype(self._spec)
-        rows, filled = np.empty((wanted, *row), dtype), 0
+        rows, filled = np.empty((wanted, *self._row), dtype), 0
         for piece in self._array.values(None if self._is_one else held):
             rows.reshape(-1)[filled : filled + len(piece)] = self._converted(piece)
             filled += len(piece)
@@ -81,6 +95,14 @@ class _Samples:
         feeds = rows.reshape(-1, self._rows, *rows.shape[1:]) if self._rows else rows
         distinct = [feeds[index, ...] for index in range(len(feeds))]
         return [distinct[index % len(distinct)] for index in range(count)]
+
+    def at(self, places: Sequence[int]) -> Iterator[Any]:
+        if self.count == 1:
+            yield from self.first(1) * len(places)
+            return
+        shape = (self._rows, *self._row) if self._rows else self._row
+        for values in self._array.stretches(int(np.prod(shape)), places):
+            yield np.resize(self._converted(values), shape)
 
     def _converted(self, array: Any) -> Any:
         is_text = array.dtype.kind in "SU"

@@ -1,6 +1,7 @@
 """Feeds from image frames. The parent decodes them, in measure/user_inputs.py."""
 
-from typing import Any, Callable, Dict, List, Tuple
+import os
+from typing import Any, Callable, Dict, Iterator, List, Sequence
 
 import numpy as np
 
@@ -13,25 +14,58 @@ Ask = Callable[..., Dict[str, Any]]
 _MODES = {1: "L", 3: "RGB"}  # Pillow's, by the number of channels.
 
 
-def feeds_from_frames(
-    request: Dict[str, Any], shapes: Shapes, ask: Ask
-) -> Tuple[List[Arrays], int]:
-    """The first feeds that the frames make, and how many all of them would make."""
-    spec, frames = _image_input(shapes), request["frames"]
-    rows = shapes.rows(spec)
-    shape = shapes.resolve(spec) if spec.dtype == "string" else _shape(spec, shapes, ask)
-    feeds: List[Arrays] = []
-    size = 0
-    for start in range(0, frames["count"], rows):
-        batch = [(start + row) % frames["count"] for row in range(rows)]
+class FrameFeeds:
+    """`count` feeds, made of `items` frames."""
+
+    def __init__(self, request: Dict[str, Any], shapes: Shapes, ask: Ask) -> None:
+        self._spec, self._shapes, self._ask = _image_input(shapes), shapes, ask
+        self._rows, self._pixel_range = shapes.rows(self._spec), request["pixel_range"]
+        self.items = request["frames"]["available"]
+        self.count = -(-self.items // self._rows)
+        self._timed = request["frames"]["count"]
+
+    def first(self, most: int) -> List[Arrays]:
+        """All with the size of the first frame, as a camera's are."""
+        feeds: List[Arrays] = []
+        shape, size = self._shape(0), 0
+        for start in range(0, self._timed, self._rows):
+            batch = [(start + row) % self._timed for row in range(self._rows)]
+            feeds.append(self._feed(batch, shape, self._ask))
+            size += bytes_in(feeds[-1])
+            if len(feeds) == most or size + bytes_in(feeds[-1]) > MOST_FEED_BYTES:
+                break
+        return feeds
+
+    def at(self, places: Sequence[int]) -> Iterator[Arrays]:
+        """Each with its own size, where the model leaves that open."""
+        paths = set()
+
+        def ask(**question: Any) -> Dict[str, Any]:
+            answer = self._ask(**question)
+            paths.add(answer["path"])
+            return answer
+
+        for start in (place * self._rows for place in places):
+            own = range(start, min(start + self._rows, self.items))
+            yield self._feed(list(map(int, np.resize(own, self._rows))), self._shape(start), ask)
+            while paths:  # Thousands of decoded frames would fill the disk.
+                os.remove(paths.pop())
+
+    def _feed(self, batch: List[int], shape: List[int], ask: Ask) -> Arrays:
+        spec = self._spec
         if spec.dtype == "string":
-            feeds.append({spec.name: _encoded(batch, shape, ask)})
-        else:
-            feeds.append({spec.name: _pixels(batch, spec, shape, request["pixel_range"], ask)})
-        size += bytes_in(feeds[-1])
-        if len(feeds) == request["most"] or size + bytes_in(feeds[-1]) > MOST_FEED_BYTES:
-            break
-    return feeds, -(-frames["available"] // rows)
+            return {spec.name: _encoded(batch, shape, ask)}
+        return {spec.name: _pixels(batch, spec, shape, self._pixel_range, ask)}
+
+    def _shape(self, frame: int) -> List[int]:
+        """A side that the model leaves open is this frame's."""
+        spec, shapes = self._spec, self._shapes
+        sizes = shapes.given.get(spec.name, spec.shape) or []
+        if spec.dtype == "string" or None not in sizes[1:]:
+            return shapes.resolve(spec)
+        size = self._ask(size_of=frame)
+        sides = [size["height"], size["width"]]
+        return shapes.resolve(spec, [1, 3, *sides] if channels_first(sizes) else [1, *sides, 3])
 
 
 def _image_input(shapes: Shapes) -> Spec:
@@ -46,14 +80,6 @@ def _image_input(shapes: Shapes) -> Spec:
             f"inputs are {shapes.listed()}. Give arrays in a .npy or .npz file instead."
         )
     return images[0]
-
-
-def _shape(spec: Spec, shapes: Shapes, ask: Ask) -> List[int]:
-    """A side that the model leaves open is the first frame's."""
-    sizes = shapes.given.get(spec.name, spec.shape) or []
-    first = ask() if None in sizes[1:] else {"height": 0, "width": 0}
-    sides = [first["height"], first["width"]]
-    return shapes.resolve(spec, [1, 3, *sides] if channels_first(sizes) else [1, *sides, 3])
 
 
 def _encoded(batch: List[int], shape: List[int], ask: Ask) -> Any:

@@ -17,8 +17,17 @@ class FixedBatch(BadInput):
 
 
 class Shapes:
-    def __init__(self, specs: List[Spec], given: Dict[str, List[Any]], batch: Optional[int]):
+    """`usual` holds the shapes that a tuned folder was timed with, which spare any guess."""
+
+    def __init__(
+        self,
+        specs: List[Spec],
+        given: Dict[str, List[Any]],
+        batch: Optional[int],
+        usual: Optional[Dict[str, List[int]]] = None,
+    ):
         self.specs = specs
+        self._usual = usual or {}
         self.batch = batch
         self.guessed: Set[str] = set()
         self.given = {self.spec_named(name, "--shape").name: sizes for name, sizes in given.items()}
@@ -49,7 +58,8 @@ class Shapes:
         """The first size of this input."""
         if spec.shape and spec.shape[0] is not None:
             return spec.shape[0]
-        firsts = [sizes[0] for sizes in [self.given.get(spec.name), *self.given.values()] if sizes]
+        known = [self.given.get(spec.name), *self.given.values(), self._usual.get(spec.name)]
+        firsts = [sizes[0] for sizes in known if sizes]
         return self.batch or (firsts[0] if firsts else 1)
 
     def resolve(self, spec: Spec, open_sizes: Optional[Sequence[int]] = None) -> List[int]:
@@ -60,6 +70,7 @@ class Shapes:
                 f"The model does not declare the shape of {spec.name}. "
                 f"Give it, as in --shape {spec.name}=1,224,224,3."
             )
+        open_sizes = open_sizes or self._usual.get(spec.name)
         if open_sizes is None and None in sizes[1:]:
             self.guessed.add(spec.name)
         fallback = open_sizes or _guesses(spec)

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import os
 import zipfile
-from typing import IO, Any, Callable, Dict, Iterator, Optional, Tuple
+from typing import IO, Any, Callable, Dict, Iterator, Optional, Sequence, Tuple
 
 import numpy as np
 from numpy.lib.format import read_array_header_1_0, read_array_header_2_0, read_magic
@@ -39,6 +39,21 @@ class StoredArray:
                 yield np.concatenate(kept).reshape(shape[::-1]).T.ravel()
             else:
                 yield from self._pieces(file, count, 1)
+
+    def stretches(self, length: int, places: Sequence[int]) -> Iterator[Any]:
+        """Of all the values cut into this length, those at these rising places."""
+        pieces, start = self.values(None), 0
+        piece = next(pieces)
+        for place in places:
+            parts, begin, end = [], place * length, (place + 1) * length
+            while True:
+                if start + len(piece) > begin:
+                    parts.append(piece[max(begin - start, 0) : end - start])
+                following = next(pieces, None) if start + len(piece) < end else None
+                if following is None:
+                    break
+                start, piece = start + len(piece), following
+            yield np.concatenate(parts)
 
     def _pieces(self, file: IO[bytes], count: int, unit: int) -> Iterator[Any]:
         step = unit * max(1, _PIECE_BYTES // (unit * self.dtype.itemsize))

@@ -8,6 +8,8 @@ from typing import Any, Dict, Iterable, List
 
 import tensorflow as tf
 
+from ..structure import summary
+from .inlining import inlined
 from .kernels import KernelRegistry, dtypes_of
 from .reach import Reached, reachable_nodes
 
@@ -16,7 +18,8 @@ _RNN_CELL = re.compile("(lstm|gru)_cell", re.IGNORECASE)
 
 
 def graph_facts(graph_def: Any, outputs: Iterable[str], path: str) -> Dict[str, Any]:
-    nodes = list(reachable_nodes(graph_def, outputs))
+    outputs = list(outputs)
+    nodes, parts = list(reachable_nodes(graph_def, outputs)), summary(*inlined(graph_def, outputs))
     registry = KernelRegistry()
     functions = {function.signature.name for function in graph_def.library.function}
     ops = [each for each in nodes if each.node.op not in functions]
@@ -29,9 +32,11 @@ def graph_facts(graph_def: Any, outputs: Iterable[str], path: str) -> Dict[str, 
         "float64": _grouped(each for each in ops if "float64" in dtypes_of(each.node).values()),
         "pinned_to_cpu": _grouped(each for each in placed if "CPU" in each.node.device.upper()),
         "stepwise_rnns": _stepwise_rnns(ops),
-        "postprocessing_nodes": sum("postprocess" in each.name.lower() for each in ops),
+        "postprocessing_nodes": parts["ops"]["post"] if parts else 0,
         "unbuilt_trt_engines": _unbuilt_engines(ops, path),
     }
+    if parts:
+        facts["parts"] = parts
     if registry.has_gpu_kernels:
         groups = _grouped(each for each in placed if registry.is_cpu_only(each.node))
         facts["cpu_only"] = [{**g, "gpu_dtypes": registry.gpu_dtypes(g["op"])} for g in groups]
@@ -104,9 +109,7 @@ def stepwise_keras_rnns(model: Any) -> List[Dict[str, str]]:
 
 def facts_of_loaded(model: Any, path: str) -> Dict[str, Any]:
     """For a Keras model or a session."""
-    if hasattr(model, "session"):
-        ends = [tensor.name for tensor in model.fetches.values()]
-        return graph_facts(model.session.graph.as_graph_def(), ends, path)
-    traced = model.function.get_concrete_function()
-    facts = graph_facts(traced.graph.as_graph_def(), [t.name for t in traced.outputs], path)
-    return {**facts, "stepwise_rnns": stepwise_keras_rnns(model.keras)}
+    facts = graph_facts(*model.graph_and_ends(), path)
+    if hasattr(model, "keras"):
+        facts["stepwise_rnns"] = stepwise_keras_rnns(model.keras)
+    return facts

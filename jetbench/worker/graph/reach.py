@@ -16,7 +16,7 @@ def reachable_nodes(graph_def: Any, outputs: Iterable[str]) -> Iterator[Reached]
     waiting = [Reached(node, node.name, False, False) for node in _needed(graph_def.node, outputs)]
     for reached in waiting:  # It grows as functions are entered.
         yield reached
-        for name in _called(reached.node):
+        for name in called_by(reached.node):
             function = library.pop(name, None)
             if function is None:
                 continue
@@ -48,7 +48,7 @@ def _needed(nodes: Any, ends: Iterable[str]) -> List[Any]:
     return [node for node in nodes if node.name in needed]
 
 
-def _called(node: Any) -> Iterator[str]:
+def called_by(node: Any) -> Iterator[str]:
     if node.op == "TRTEngineOp":  # Its function only runs if the engine fails.
         return
     yield node.op

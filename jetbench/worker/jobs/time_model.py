@@ -18,9 +18,10 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
     with channel.phase("inputs"):
         # Imported only now, so that numpy's import is counted with the runtime's.
         feeds = importlib.import_module("..feeds", __package__)
+        usual = getattr(model, "usual_inputs", None)
         try:
-            cycle, facts = feeds.build_feeds(
-                model.inputs, {**arguments["inputs"], "most": 1}, channel.ask
+            cycle, facts, _ = feeds.build_feeds(
+                model.inputs, {**arguments["inputs"], "most": 1}, channel.ask, usual
             )
         except feeds.shapes.FixedBatch:
             channel.report(batch_is_fixed=True)
@@ -36,7 +37,7 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
             if "samples" in facts:  # Only now, so that the peak so far is free of them.
                 with channel.phase("more_inputs"):
                     del cycle
-                    built = feeds.build_feeds(model.inputs, arguments["inputs"], channel.ask)
+                    built = feeds.build_feeds(model.inputs, arguments["inputs"], channel.ask, usual)
                     cycle, spare_mib = built.cycle, built.spare_mib()
                     channel.report(samples=built.facts["samples"], spare_inputs_mib=spare_mib)
             with channel.phase("warm_up"):

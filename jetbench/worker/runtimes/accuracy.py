@@ -22,6 +22,7 @@ class Comparison(NamedTuple):
     output: Optional[str]
     problem: Optional[str] = None
     proves_nothing: Optional[str] = None
+    errors: Dict[str, float] = {}  # Of each output. A detector's are under its boxes.
 
 
 def compare(
@@ -44,7 +45,7 @@ def compare(
         errors[detector.boxes] = detector.error(expected, actual)
         doubt = None if detector.count(expected) else f"nothing scored {score_threshold:g} or more"
     worst = max(errors, key=errors.__getitem__)
-    return Comparison(errors[worst], worst, proves_nothing=doubt)
+    return Comparison(errors[worst], worst, proves_nothing=doubt, errors=errors)
 
 
 def _malformed(

@@ -10,7 +10,7 @@ _SAME_OBJECT_IOU = 0.5  # Suppression may keep either of two boxes that overlap 
 _SIDES = 4  # Moving each side by 1% costs about 4% of the overlap.
 
 
-class _Found(NamedTuple):
+class Found(NamedTuple):
     """One image's detections."""
 
     boxes: Any
@@ -56,13 +56,13 @@ class Detector(NamedTuple):
         )
 
     def count(self, samples: List[Arrays]) -> int:
-        return sum(int((found.scores >= self.threshold).sum()) for found in self._images(samples))
+        return sum(int((found.scores >= self.threshold).sum()) for found in self.images(samples))
 
     def error(self, expected: List[Arrays], actual: List[Arrays]) -> float:
         """The worst change in a score, or the usual change in a box if that is larger."""
         outcomes = [
             outcome
-            for old, new in zip(self._images(expected), self._images(actual))
+            for old, new in zip(self.images(expected), self.images(actual))
             for outcome in (*self._matches(old, new), *self._matches(new, old))
         ]
         changes = [change for _, change in outcomes if change is not None]
@@ -70,7 +70,7 @@ class Detector(NamedTuple):
             return 1.0
         return max([score for score, _ in outcomes] + [float(np.median(changes or [0]))])
 
-    def _images(self, samples: List[Arrays]) -> Iterator[_Found]:
+    def images(self, samples: List[Arrays]) -> Iterator[Found]:
         for sample in samples:
             scores = np.asarray(sample[self.scores], float)
             for image in np.ndindex(*scores.shape[:-1]):
@@ -78,9 +78,9 @@ class Detector(NamedTuple):
                 classes = sample[self.classes] if self.classes else np.zeros_like(scores)
                 extras = [np.asarray(sample[name])[image][valid] for name in self.others]
                 boxes = np.asarray(sample[self.boxes], float)[image][valid]
-                yield _Found(boxes, scores[image][valid], classes[image][valid], extras)
+                yield Found(boxes, scores[image][valid], classes[image][valid], extras)
 
-    def _matches(self, ours: _Found, theirs: _Found) -> Iterator[Tuple[float, Optional[float]]]:
+    def _matches(self, ours: Found, theirs: Found) -> Iterator[Tuple[float, Optional[float]]]:
         """For each confident detection of ours: the change in its score, and in its box."""
         free = np.ones(len(theirs.scores), bool)
         # A list of fixed length loses what falls below its last entry.

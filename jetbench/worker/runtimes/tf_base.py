@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from typing import Any
+from typing import Any, List, Tuple
 
 import tensorflow as tf
 
@@ -40,6 +40,11 @@ def spec_of(name: str, dtype: Any, shape: Any) -> Spec:
     shape = tf.TensorShape(shape)
     sizes = None if shape.ndims is None else shape.as_list()
     return Spec(name, tf.as_dtype(dtype).base_dtype.name, sizes)
+
+
+def graph_and_ends(function: Any) -> Tuple[Any, List[str]]:
+    """Of a concrete function: its GraphDef, and the names of its outputs there."""
+    return function.graph.as_graph_def(), [tensor.name for tensor in function.outputs]
 
 
 def to_host(tensor: Any) -> Any:

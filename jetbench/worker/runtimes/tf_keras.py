@@ -1,11 +1,11 @@
 """A Keras model (H5 or .keras), called inside one tf.function."""
 
-from typing import Any, Callable, Dict, List, Optional
+from typing import Any, Callable, Dict, List, Optional, Tuple
 
 import tensorflow as tf
 
 from .base import Arrays, BadInput, Settings
-from .tf_base import TensorFlowModel, spec_of, to_host
+from .tf_base import TensorFlowModel, graph_and_ends, spec_of, to_host
 
 if tf.__version__.startswith("1."):
     tf.compat.v1.enable_eager_execution()
@@ -50,6 +50,9 @@ class Model(TensorFlowModel):
     def input_keys(self) -> Optional[List[str]]:
         """In the order of `inputs`, if the model is called with a dict."""
         return sorted(self._structure) if isinstance(self._structure, dict) else None
+
+    def graph_and_ends(self) -> Tuple[Any, List[str]]:
+        return graph_and_ends(self.function.get_concrete_function())
 
     def parameter_count(self) -> int:
         return int(self.keras.count_params())

@@ -1,6 +1,6 @@
 """A SavedModel in a TensorFlow 1 session, which also runs some that the newer loader rejects."""
 
-from typing import Any, Dict
+from typing import Any, Dict, List, Tuple
 
 import tensorflow as tf
 
@@ -42,6 +42,9 @@ class SessionModel(TensorFlowModel):
 
     def fill(self, path: str, settings: Settings) -> None:
         raise NotImplementedError
+
+    def graph_and_ends(self) -> Tuple[Any, List[str]]:
+        return self.session.graph.as_graph_def(), [each.name for each in self.fetches.values()]
 
     def __call__(self, feed: Arrays, **run_options: Any) -> Arrays:
         tensors = {self.feeds[name]: array for name, array in feed.items()}

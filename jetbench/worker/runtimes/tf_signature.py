@@ -1,11 +1,11 @@
 """A SavedModel, called through one of its signatures."""
 
-from typing import Any
+from typing import Any, List, Tuple
 
 import tensorflow as tf
 
 from .base import Arrays, Settings, choose_signature
-from .tf_base import TensorFlowModel, spec_of, to_host
+from .tf_base import TensorFlowModel, graph_and_ends, spec_of, to_host
 
 
 class Model(TensorFlowModel):
@@ -17,7 +17,7 @@ class Model(TensorFlowModel):
         signatures = self.loaded.signatures
         self.signature_names = list(signatures)
         function = signatures[choose_signature(list(signatures), settings.get("signature"))]
-        self._function = function
+        self._function = self._signature = function
         if settings.get("xla"):
 
             @tf.function(jit_compile=True)
@@ -32,6 +32,9 @@ class Model(TensorFlowModel):
             spec_of(name, tensor.dtype, tensor.shape)
             for name, tensor in function.structured_outputs.items()
         ]
+
+    def graph_and_ends(self) -> Tuple[Any, List[str]]:
+        return graph_and_ends(self._signature)
 
     def __call__(self, feed: Arrays) -> Arrays:
         results = self._function(**{name: tf.constant(array) for name, array in feed.items()})

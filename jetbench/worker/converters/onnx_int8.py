@@ -1,0 +1,47 @@
+"""ONNX with its convolutions and dense layers in INT8, calibrated on the user's inputs."""
+
+import os
+from typing import Any, Dict
+
+import onnx
+import onnxruntime
+from onnxruntime import quantization
+
+from ..runtimes.samples import each_sample
+
+# The ops between them are included so that values stay in INT8 from layer to layer.
+_QUANTISED = ["Conv", "Gemm", "MatMul", "Add", "Relu", "Clip", "MaxPool"]
+_FIRST_WITH_CHANNEL_SCALES = 13
+
+
+class _Calibration(quantization.CalibrationDataReader):
+    def __init__(self, path: str, names: Dict[str, str]) -> None:
+        self._feeds = ({names[n]: array for n, array in f.items()} for f in each_sample(path))
+
+    def get_next(self) -> Any:
+        return next(self._feeds, None)
+
+
+def convert(request: Dict[str, Any]) -> Dict[str, Any]:
+    source = request["source"]
+    folded, path = (os.path.join(request["folder"], name) for name in ("folded.onnx", "model.onnx"))
+    options = onnxruntime.SessionOptions()  # Folds batch normalisation into the weights.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = folded
+    onnxruntime.InferenceSession(source["path"], options, ["CPUExecutionProvider"])
+    model = onnx.load(folded)
+    if any("Quantize" in node.op_type for node in model.graph.node):
+        raise ValueError("The model is quantised already.")
+    opset = max(each.version for each in model.opset_import if each.domain in ("", "ai.onnx"))
+    os.chdir(request["folder"])  # Older releases leave files in the current folder.
+    quantization.quantize_static(
+        folded,
+        path,
+        _Calibration(request["calibration"], source["inputs"]),
+        quant_format=quantization.QuantFormat.QDQ,
+        op_types_to_quantize=_QUANTISED,
+        per_channel=opset >= _FIRST_WITH_CHANNEL_SCALES,
+        activation_type=quantization.QuantType.QUInt8,
+        weight_type=quantization.QuantType.QInt8,
+    )
+    return {"path": path, "inputs": source["inputs"], "outputs": source["outputs"], "settings": {}}

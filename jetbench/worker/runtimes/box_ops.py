@@ -1,0 +1,206 @@
+"""Non-maximum suppression in numpy, with TensorFlow's answers.
+
+TensorFlow suppresses each class in full and then keeps the best of all. Here all classes are
+walked together from the best score down, which stops as soon as the list is full.
+"""
+
+import collections
+import itertools
+from typing import Any, Counter, Dict, Iterator, NamedTuple, Optional, Tuple
+
+import numpy as np
+
+from .array_ops import Kernel, floor_of_best
+
+_CHUNK = 192  # Candidates whose overlaps are taken at once.
+_WIDENING = 8
+
+
+class _Rules(NamedTuple):
+    per_class: int
+    iou: float
+    score: float  # A score must be above it.
+
+
+def _overlaps(ours: Any, theirs: Any) -> Any:
+    """Intersection over union, of each of our boxes with each of theirs."""
+    sides = [
+        (np.minimum(each[:, :2], each[:, 2:]).T, np.maximum(each[:, :2], each[:, 2:]).T)
+        for each in (ours, theirs)
+    ]
+    (low, high), (their_low, their_high) = sides
+    shared = np.minimum(high[:, :, None], their_high[:, None])
+    shared -= np.maximum(low[:, :, None], their_low[:, None])
+    np.maximum(shared, 0, out=shared)
+    shared = shared[0] * shared[1]
+    union = np.add.outer(*((top - bottom).prod(0) for bottom, top in sides)) - shared
+    return np.divide(shared, union, out=shared, where=union > 0)
+
+
+def _best_first(scores: Any, above: float) -> Iterator[Tuple[Any, Any]]:
+    """Chunks of rows and classes. Only as much is sorted as is asked for."""
+    wanted, ceiling = 2 * _CHUNK, np.inf
+    while ceiling > above:
+        floor = max(floor_of_best(scores, wanted), scores.dtype.type(above))
+        rows, classes = np.divmod(np.flatnonzero(scores > floor), scores.shape[1])
+        values = scores[rows, classes]
+        order = np.lexsort((classes, -values))[np.count_nonzero(values > ceiling) :]
+        for start in range(0, len(order), _CHUNK):
+            yield rows[order[start : start + _CHUNK]], classes[order[start : start + _CHUNK]]
+        if floor == scores.dtype.type(above):
+            return
+        wanted, ceiling = wanted * _WIDENING, min(floor, ceiling)
+
+
+def _survivors(boxes: Any, scores: Any, rules: _Rules) -> Iterator[Tuple[int, int]]:
+    """Their rows and classes. `boxes` is [rows, classes, 4], and `scores` [rows, classes]."""
+    kept_boxes, kept_classes = np.empty((0, 4), boxes.dtype), np.empty(0, np.intp)
+    counts: Counter[int] = collections.Counter()
+    for offered, labels in _best_first(scores, rules.score):
+        ours = boxes[offered, labels]
+        beaten = (_overlaps(ours, kept_boxes) > rules.iou) & (labels[:, None] == kept_classes)
+        is_free = ~beaten.any(1)
+        rows, classes, ours = offered[is_free], labels[is_free], ours[is_free]
+        spares = (_overlaps(ours, ours) <= rules.iou) | (classes[:, None] != classes)
+        alive, kept = np.ones(len(rows), bool), []
+        for place, label in enumerate(classes.tolist()):
+            if alive[place] and counts[label] < rules.per_class:
+                alive &= spares[place]
+                counts[label] += 1
+                kept.append(place)
+                yield rows[place], label
+        kept_boxes = np.concatenate([kept_boxes, ours[kept]])
+        kept_classes = np.concatenate([kept_classes, classes[kept]])
+
+
+def _soft_survivors(
+    boxes: Any, scores: Any, rules: _Rules, sigma: float
+) -> Iterator[Tuple[int, float]]:
+    """Their rows and scores. An overlap lowers a score rather than removing its box."""
+    rows = np.flatnonzero(scores > rules.score)
+    left = scores[rows]
+    while len(rows):
+        best = int(left.argmax())
+        yield rows[best], left[best]
+        overlaps = _overlaps(boxes[rows[best : best + 1]], boxes[rows])[0]
+        left = left * np.exp(np.float32(-0.5 / sigma) * overlaps * overlaps)
+        stays = left > rules.score
+        stays[best] = False
+        rows, left = rows[stays], left[stays]
+
+
+def padded(array: Any, length: int) -> Any:
+    result = np.zeros((length, *array.shape[1:]), array.dtype)
+    result[: len(array)] = array
+    return result
+
+
+def _suppress(
+    boxes: Any,
+    scores: Any,
+    most: Any,
+    iou: Any,
+    above: Any = -np.inf,
+    sigma: Any = 0,
+    *,
+    pad_to_max_output_size: bool = False,
+    min_score: float = -np.inf,
+) -> Tuple[Any, Any, Any]:
+    """The rows, their scores and their count."""
+    rules = _Rules(int(most), iou, max(above, min_score))
+    if sigma > 0:
+        found = _soft_survivors(boxes, scores, rules, sigma)
+    else:
+        found = (
+            (row, scores[row]) for row, _ in _survivors(boxes[:, None], scores[:, None], rules)
+        )
+    pairs = np.array(list(itertools.islice(found, int(most)))).reshape(-1, 2)
+    length = int(most) if pad_to_max_output_size else len(pairs)
+    rows, kept = padded(pairs, length).T
+    return rows.astype(np.int32), kept.astype(scores.dtype), np.int32(len(pairs))
+
+
+def _suppress_with_count(
+    *inputs: Any, pad_to_max_output_size: bool, min_score: float = -np.inf
+) -> Tuple[Any, Any]:
+    return _suppress(*inputs, pad_to_max_output_size=pad_to_max_output_size, min_score=min_score)[
+        ::2
+    ]
+
+
+def _suppress_classes(
+    boxes: Any,
+    scores: Any,
+    *window: Any,
+    per_class: int,
+    total: int,
+    iou: float,
+    above: float,
+    clips: Optional[str] = None,
+    reframes: bool = False,
+    min_score: float = -np.inf,
+) -> Tuple[Any, ...]:
+    """The boxes, scores and classes of the best of all classes, their count, and their rows.
+
+    `clips` to the `window` (four corners' values) "before" or "after" suppression, and drops
+    what is then empty. `reframes` gives the boxes as shares of the window.
+    """
+    scores = scores.reshape(-1, scores.shape[-1])
+    boxes = boxes.reshape(len(scores), -1, 4) if len(scores) else boxes.reshape(0, 1, 4)
+    low, high = (np.tile(np.float32(window[part]), 2) for part in (slice(2), slice(2, 4)))
+    if clips == "before":
+        boxes = np.maximum(np.minimum(boxes, high), low)
+    boxes = np.broadcast_to(boxes, (*scores.shape, 4))
+    found = _survivors(boxes, scores, _Rules(per_class, iou, max(above, min_score)))
+    chosen = np.empty((0, 2), np.intp)
+    while len(chosen) < total:
+        more = np.array(list(itertools.islice(found, total - len(chosen))), np.intp)
+        if not len(more):
+            break
+        if clips:
+            corners = np.maximum(np.minimum(boxes[more[:, 0], more[:, 1]], high), low)
+            more = more[(corners[:, 2:] - corners[:, :2]).prod(1) > 0]
+        chosen = np.concatenate([chosen, more])
+    rows, classes = chosen.T
+    corners = boxes[rows, classes]
+    if clips:
+        corners = np.maximum(np.minimum(corners, high), low)
+    if reframes:
+        corners = (corners - low) / (high - low)
+    lists = (padded(each, total) for each in (corners, scores[rows, classes], np.float32(classes)))
+    return (*lists, np.int32(len(rows)), rows)
+
+
+def _combined(
+    boxes: Any,
+    scores: Any,
+    per_class: Any,
+    total: Any,
+    iou: Any,
+    above: Any,
+    *,
+    pad_per_class: bool,
+    clip_boxes: bool,
+    min_score: float = -np.inf,
+) -> Tuple[Any, ...]:
+    total = min(total, per_class * scores.shape[2]) if pad_per_class else total
+    limits: Any = {"per_class": int(per_class), "total": int(total), "iou": iou, "above": above}
+    images = [
+        _suppress_classes(*pair, min_score=min_score, **limits) for pair in zip(boxes, scores)
+    ]
+    corners, *others = map(np.stack, list(zip(*images))[:4])
+    return (np.clip(corners, 0, 1) if clip_boxes else corners, *others)
+
+
+SUPPRESSIONS: Dict[str, Kernel] = {
+    "CombinedNonMaxSuppression": _combined,
+    "NonMaxSuppressionV2": _suppress,
+    "NonMaxSuppressionV3": _suppress,
+    "NonMaxSuppressionV4": _suppress_with_count,
+    "NonMaxSuppressionV5": _suppress,
+    "SuppressClasses": _suppress_classes,
+}
+KERNELS: Dict[str, Kernel] = {
+    **SUPPRESSIONS,
+    "GatherPadded": lambda array, rows, *, total: padded(array[rows], total),
+}

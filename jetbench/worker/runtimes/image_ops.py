@@ -1,0 +1,123 @@
+"""TensorFlow's image ops in numpy. They sample where it does, which OpenCV and Pillow do not."""
+
+import functools
+import importlib
+import io
+from typing import Any, Dict, Tuple
+
+import numpy as np
+
+from .array_ops import Kernel
+
+_F = np.float32
+_Taps = Tuple[Any, Any, Any]  # For each new place: the two old ones, and the second's weight.
+
+
+def _scale(old: int, new: int, align_corners: bool) -> Any:
+    return _F(old - 1) / _F(new - 1) if align_corners and new > 1 else _F(old) / _F(new)
+
+
+def _taps(places: Any, length: int) -> _Taps:
+    below = np.floor(places)
+    first, second = (np.clip(p, 0, length - 1).astype(np.intp) for p in (below, np.ceil(places)))
+    return first, second, places - below
+
+
+@functools.lru_cache(maxsize=8)
+def _resizing_taps(old: int, new: int, channels: int, corners: bool, centred: bool) -> _Taps:
+    """Into a line whose channels are interleaved, since numpy is slow along a short axis."""
+    shift = _F(0.5 * centred)
+    first, second, weight = _taps(
+        (np.arange(new, dtype=_F) + shift) * _scale(old, new, corners) - shift, old
+    )
+    first, second = ((p[:, None] * channels + np.arange(channels)).ravel() for p in (first, second))
+    return first, second, weight.repeat(channels)
+
+
+def _blended(first: Any, second: Any, weight: Any) -> Any:
+    """It may write over `second`."""
+    first, result = np.asarray(first, _F), np.asarray(second, _F)
+    result -= first
+    result *= weight
+    result += first
+    return result
+
+
+def _resize_bilinear(
+    images: Any, size: Any, *, align_corners: bool, half_pixel_centers: bool
+) -> Any:
+    (count, height, width, channels), (tall, wide) = images.shape, size.tolist()
+    lines = images.reshape(count, height, width * channels)
+    if (tall, wide) == (height, width):
+        return np.asarray(images, _F)
+    above, below, weight = _resizing_taps(height, tall, 1, align_corners, half_pixel_centers)
+    lines = _blended(lines.take(above, 1), lines.take(below, 1), weight[:, None])
+    left, right, weight = _resizing_taps(width, wide, channels, align_corners, half_pixel_centers)
+    # With "clip", numpy leaves out its check of every index.
+    resized = _blended(lines.take(left, 2, mode="clip"), lines.take(right, 2, mode="clip"), weight)
+    return resized.reshape(count, tall, wide, channels)
+
+
+def _resize_nearest(
+    images: Any, size: Any, *, align_corners: bool, half_pixel_centers: bool
+) -> Any:
+    for axis, new in enumerate(size.tolist(), 1):
+        old = images.shape[axis]
+        places = np.arange(new, dtype=_F) + _F(0.5 * half_pixel_centers)
+        places = places * _scale(old, new, align_corners) + _F(0.5 * align_corners)
+        images = images.take(places.astype(np.intp), axis, mode="clip")
+    return images
+
+
+def _crop_and_resize(
+    images: Any, boxes: Any, sources: Any, size: Any, *, method: str, extrapolation_value: float
+) -> Any:
+    crops = np.empty((len(boxes), *size.tolist(), images.shape[3]), _F)
+    for crop, box, source in zip(crops, boxes, sources):
+        part, outside = images[source], []
+        for axis, count in enumerate(crop.shape[:2]):
+            last, (start, end) = _F(part.shape[axis] - 1), box[axis::2]
+            places = np.atleast_1d((start + end) * _F(0.5) * last)
+            if count > 1:
+                step = (end - start) * last / _F(count - 1)
+                places = start * last + np.arange(count, dtype=_F) * step
+            outside.append(~((places >= 0) & (places <= last)))
+            if method == "nearest":
+                places = np.floor(places + _F(0.5))
+            first, second, weight = _taps(np.nan_to_num(places), part.shape[axis])
+            weight = weight.reshape((-1, 1, 1)[: 3 - axis])
+            part = _blended(part.take(first, axis), part.take(second, axis), weight)
+        crop[...] = part
+        crop[outside[0]] = crop[:, outside[1]] = extrapolation_value
+    return crops
+
+
+def _decode(content: Any, *, channels: int = 3) -> Any:
+    file = io.BytesIO(np.asarray(content, object).item())
+    image = importlib.import_module("PIL.Image").open(file)
+    pixels = np.asarray(image.convert({1: "L", 3: "RGB", 4: "RGBA"}.get(channels, image.mode)))
+    return pixels.reshape(*pixels.shape[:2], -1)
+
+
+def _start_of_text(text: Any, position: Any, length: Any) -> Any:
+    """By which TensorFlow 1 tells the formats apart."""
+    return np.array(np.asarray(text, object).item()[int(position) :][: int(length)], object)
+
+
+def _with_rank(array: Any, *, rank: int) -> Any:
+    """With leading axes of size 1 added or taken away."""
+    return array.reshape(((1,) * rank + array.shape)[-rank:])
+
+
+DECODERS: Dict[str, Kernel] = {
+    **dict.fromkeys(("DecodeBmp", "DecodeImage", "DecodeJpeg", "DecodePng"), _decode),
+    "DecodeGif": lambda content: _decode(content)[None],
+}
+KERNELS: Dict[str, Kernel] = {
+    **DECODERS,
+    "CropAndResize": _crop_and_resize,
+    "ResizeBilinear": _resize_bilinear,
+    "ResizeNearestNeighbor": _resize_nearest,
+    "Substr": _start_of_text,
+    "WithRank": _with_rank,
+}
