@@ -73,8 +73,10 @@ def save_checkpoint(name: str, config: Any, folder: str) -> None:
     if name == "ssd":
         learnt = tf.train.Checkpoint(model=trained(config, random)).save(f"{folder}/learnt/ckpt")
         tf.train.Checkpoint(model=model).restore(learnt).expect_partial()
-    images, shapes = model.preprocess(tf.constant(scenes(random, 320, 4)[0]))
-    normalise = tf.keras.layers.BatchNormalization.call
+    images, shapes = model.preprocess(tf.constant(scenes(random, 320, _BATCH)[0]))
+    model.predict(images, shapes)  # Builds the layers.
+    [batch_norm] = tf.keras.layers.BatchNormalization.__bases__  # Of TensorFlow 1's too.
+    normalise = batch_norm.call
 
     def settling(layer: Any, features: Any, training: Any = None) -> Any:
         mean, variance = tf.nn.moments(features, [0, 1, 2])
@@ -82,7 +84,7 @@ def save_checkpoint(name: str, config: Any, folder: str) -> None:
         layer.moving_variance.assign(variance)
         return normalise(layer, features, training=False)
 
-    with mock.patch.object(tf.keras.layers.BatchNormalization, "call", settling):
+    with mock.patch.object(batch_norm, "call", settling):
         model.predict(images, shapes)
     tf.train.CheckpointManager(tf.train.Checkpoint(model=model), folder, 1).save()
     tf.keras.backend.set_learning_phase(False)

@@ -8,7 +8,7 @@ from jetbench.api.bench import bench_of
 from jetbench.errors import InputError
 from jetbench.measure.bench import Bench
 from jetbench.measure.measurement import mark_failed
-from jetbench.measure.requests import model_request
+from jetbench.measure.requests import model_request, with_graph
 from jetbench.measure.timing import Timing
 from jetbench.record import Record, Result
 from jetbench.record.files import Path
@@ -32,7 +32,8 @@ def inspect(model: Path, **options: Any) -> Record:
     model_file = recognise(os.fspath(model))
     record = bench.new_record("inspect", model_file)
     with tempfile.TemporaryDirectory(prefix="jetbench-") as scratch:
-        arguments = {"model": model_request(model_file, bench.settings, record.stack, scratch)}
+        request = model_request(model_file, bench.settings, record.stack, scratch)
+        arguments = {"model": with_graph(request, model_file, scratch)}
         trial = bench.run("reading the model", "inspect_model", arguments)
     record.details["model"].update(trial.reports.get("model", {}))
     if trial.failure and trial.failure.kind == "input":
@@ -43,7 +44,7 @@ def inspect(model: Path, **options: Any) -> Record:
         ]
     elif "graph" in trial.reports:
         graph = record.details["graph"] = trial.reports["graph"]
-        record.details["model"].setdefault("parameters", graph["variable_values"] or None)
+        record.details["model"].setdefault("parameters", graph.get("variable_values") or None)
     return bench.judge(record)
 
 

@@ -74,10 +74,12 @@ class Measurement:
     def trace(self) -> None:
         """One more process, since tracing slows the calls that it watches."""
         is_wanted = self._settings.trace and self._settings.timed_calls
-        if not (is_wanted and self.arguments["model"]["runtime"].startswith("tf_")):
+        if not (is_wanted and self.arguments["model"]["tracer"]):
             return
         self._bench.clock.expected_s = None
-        arguments = {**self.arguments, "scratch": self._bench.new_folder()}
+        scratch = self._bench.new_folder()
+        model = requests.with_graph(self.arguments["model"], self._model, scratch)
+        arguments = {**self.arguments, "model": model, "scratch": scratch}
         trial = self._bench.run("tracing the ops", "trace_model", arguments, self.timeout_s)
         details = self.outcome.details
         for key in ("graph", "trace"):

@@ -8,6 +8,8 @@ from jetbench.compat import Json
 from jetbench.measure.settings import PIXEL_RANGE, Settings
 from jetbench.measure.user_inputs import MOST_SAMPLES
 from jetbench.models import ModelFile
+from jetbench.models.onnx_graph import nodes_in
+from jetbench.record.files import write_json
 from jetbench.record.types.stack import Stack
 from jetbench.runtimes.catalogue import FORMATS, runtime_of
 from jetbench.stats import calls_needed
@@ -35,6 +37,7 @@ def model_request(model: ModelFile, settings: Settings, stack: Stack, scratch: s
         if is_tensorflow_1 and kind.loader == "tf_signature"
         else kind.loader,
         "damage": kind.damage,
+        "tracer": runtime.tracer if runtime else None,
         "if_missing": runtime.if_missing if runtime else {},
         "imports": list(settings.imports),
         "settings": {
@@ -45,6 +48,15 @@ def model_request(model: ModelFile, settings: Settings, stack: Stack, scratch: s
             "threads": settings.threads,
         },
     }
+
+
+def with_graph(request: Json, model: ModelFile, scratch: str) -> Json:
+    """ONNX Runtime does not show its graph, and the worker may have no library to read it."""
+    if model.format != "onnx":
+        return request
+    path = os.path.join(scratch, "nodes.json")
+    write_json(path, nodes_in(model.path))
+    return {**request, "nodes": path}
 
 
 def inputs_request(settings: Settings, source: Json, batch: Optional[int]) -> Json:

@@ -70,6 +70,7 @@ class Runtime(NamedTuple):
     formats: Sequence[Format] = ()
     runs_on: Optional[Package] = None  # None: on TensorFlow.
     converts_with: Sequence[Package] = ()
+    tracer: Optional[str] = None  # A module of worker/tracing/.
     converts_from: Sequence[str] = ()  # Formats, besides its own and TensorFlow's.
     system_modules: Sequence[str] = ()  # Those that --install cannot bring.
     questions: Mapping[str, str] = {}  # By module: an attribute to read or call, for its needs.

@@ -81,5 +81,6 @@ RUNTIME = Runtime(
     runs_on=_ONNX_RUNTIME,
     converts_with=[TF2ONNX, _QUANTISER],
     questions={"onnxruntime": "get_available_providers"},
+    tracer="onnx_runtime",
     if_missing={"onnxruntime": "onnxruntime"},
 )

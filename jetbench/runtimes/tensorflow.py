@@ -89,5 +89,6 @@ RUNTIME = Runtime(
         ),
         _candidate(70, "xla", "serving", "tf_signature", settings={"xla": True}),
     ),
+    tracer="session",
     if_missing={"tensorflow": "tensorflow"},
 )

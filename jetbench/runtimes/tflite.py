@@ -48,5 +48,6 @@ RUNTIME = Runtime(
         _candidate(62, "tflite-fp16", "half"),
     ),
     runs_on=Package("A TFLite runtime", ("ai_edge_litert", "tflite_runtime"), _pins),
+    tracer="lite",
     if_missing={"tensorflow": "TFLite runtime or TensorFlow"},
 )

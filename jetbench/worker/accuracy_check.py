@@ -27,7 +27,7 @@ def check_accuracy(model: Call, request: Dict[str, Any]) -> Dict[str, Any]:
         path = os.path.join(request["folder"], f"self-test-{name}.npz")
         save_samples(path, samples[:_SELF_TEST_SAMPLES])
     found = compare(expected, actual, request["tolerance"], request["score_threshold"])
-    facts = {**found._asdict(), "tolerance": request["tolerance"]}
+    facts = {**found._asdict(), "tolerance": request["tolerance"], "inputs": len(inputs)}
     del facts["errors"]
     if request["comparison"]:
         objection = _users_objection(request["comparison"], expected, actual)

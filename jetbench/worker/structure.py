@@ -107,11 +107,12 @@ class Structure:
     def _with_ends(self, core: Set[Any]) -> Set[Any]:
         """With the padding before it, and the last layers' biases, reshapes and activations."""
 
-        def leading_in(key: Any) -> Iterable[Any]:
-            sources = self._having(self._sources(key), _leads_in)
-            return (s for s in sources if len(self._sources(s)) == len(set(self._users[s])) == 1)
-
-        network = reached(core, leading_in)
+        network, waiting = set(core), list(core)
+        for key in waiting:
+            for source in self._having(self._sources(key), _leads_in) - network:
+                if len(self._sources(source)) == 1 and network.issuperset(self._users[source]):
+                    network.add(source)
+                    waiting.append(source)
         for is_kind in (_ends_a_layer, _ends_a_head):
             waiting = list(network)
             for key in waiting:

@@ -49,6 +49,7 @@ class Accuracy(TypedDict):
     proves_nothing: Optional[str]
     passed: bool
     tolerance: float
+    inputs: NotRequired[int]
     resized_error: NotRequired[Optional[float]]  # At another size; None if it failed there.
     task: NotRequired[TaskScore]
 

@@ -4,6 +4,7 @@ from typing import List
 
 from jetbench.record import Holds, Record, contents_of, quantity
 from jetbench.report.blocks import Block, Heading, Table
+from jetbench.report.sections.parts import parts_blocks
 from jetbench.report.text import typed_shape
 from jetbench.runtimes.catalogue import FORMATS
 
@@ -27,7 +28,8 @@ def model_blocks(record: Record) -> List[Block]:
         commonest = sorted(graph["ops"].items(), key=lambda item: -item[1])[:_LISTED_OPS]
         listed = ", ".join(f"{count} {op}" for op, count in commonest)
         rows.append(["Reachable ops", f"{sum(graph['ops'].values())}; the commonest: {listed}"])
-        rows.append(["Functions", str(graph["functions_saved"])])
+        if "functions_saved" in graph:
+            rows.append(["Functions", str(graph["functions_saved"])])
     blocks: List[Block] = [Heading(model["path"]), Table([], rows)]
     for name, signature in model.get("signatures", {}).items():
         tensors = [
@@ -37,4 +39,4 @@ def model_blocks(record: Record) -> List[Block]:
         ]
         note = "" if name in model.get("examined", [name]) else " (ops not examined)"
         blocks += [Heading(f"Signature {name}{note}"), Table([], tensors)] if tensors else []
-    return blocks
+    return blocks + parts_blocks(graph)

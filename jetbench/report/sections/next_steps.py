@@ -1,30 +1,16 @@
 """From a slow program to a fast one: each of the three commands prints the next."""
 
 import os
-import re
-import shlex
 from typing import List, Optional, Sequence
 
 from jetbench.record import Record, quantity
+from jetbench.record.commands import command_line
 from jetbench.record.frames import share, stage_ms
 from jetbench.record.types.profile import Program, UsedFolder
 from jetbench.report.blocks import Block, Heading, Text
 
 _WORTH_TUNING = 0.25  # The model's share of a frame.
 _WORTH_LOADING_LESS_S = 5
-_CONTROL = re.compile("[\x00-\x1f\x7f]")
-
-
-def command_line(*words: str) -> str:
-    return "    " + " ".join(map(_quoted, words))
-
-
-def _quoted(word: str) -> str:
-    """A line break, as in `python3 -c`, must not end the command's line."""
-    if not _CONTROL.search(word):
-        return shlex.quote(word)
-    escaped = word.replace("\\", "\\\\").replace("'", "\\'")
-    return "$'" + _CONTROL.sub(lambda found: f"\\x{ord(found.group()):02x}", escaped) + "'"
 
 
 def use_command(folder: str, command: Optional[Sequence[str]]) -> str:

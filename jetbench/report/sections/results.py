@@ -17,6 +17,7 @@ from jetbench.record import (
     quantity,
 )
 from jetbench.report.blocks import Block, Heading, Table, Text
+from jetbench.report.sections.parts import parts_blocks
 from jetbench.report.text import interval, typed_shape
 from jetbench.stats import calls_needed
 from jetbench.telemetry import telemetry_note
@@ -93,9 +94,12 @@ def _calls_note(result: Result) -> str:
 
 def trace_blocks(record: Record) -> List[Block]:
     result = headline(record)
-    ops = result.details.get("trace", {}).get("ops") if result else None
-    if not (result and ops):
+    if not (result and "trace" in result.details):
         return []
+    ops = result.details["trace"]["ops"]
+    parts = parts_blocks(result.details.get("graph"), result.details["trace"].get("parts_ms"))
+    if not ops:
+        return parts
     counts = {"GPU": 0, "CPU": 0}
     for op in ops:
         counts[op["device"].upper()] += op["count"]
@@ -109,7 +113,7 @@ def trace_blocks(record: Record) -> List[Block]:
     if counts["GPU"]:
         note += " For an op on the GPU, the trace times its launch and not its kernel."
     table = Table(["costliest", "device", "nodes", "time a call"], rows)
-    return [Heading(f"Ops ({where}, in a separate traced run)"), table, Text(note)]
+    return [Heading(f"Ops ({where}, in a separate traced run)"), table, Text(note), *parts]
 
 
 def telemetry_blocks(record: Record) -> List[Block]:

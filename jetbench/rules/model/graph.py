@@ -19,14 +19,11 @@ _BELONGS_ON_THE_CPU = re.compile(
     r"|Summary|TensorList|TensorArray|NonMaxSuppression|Shape|Switch|Merge|Enter|Exit).*"
 )
 _REAL_WORK_DTYPES = {"float16", "bfloat16", "float32", "float64", "complex64", "complex128"}
-_PER_CLASS_NODES = 10  # A combined suppression is one node; one for each class gives 80 on COCO.
-_MANY_POSTPROCESSING_NODES = 1000
-_COSTLY_POSTPROCESSING_SHARE = 0.4
 _SMALL_REGISTER_FILES = ("5.3", "6.2")
 _NAMED_NODES = 5
 
 
-def _graph(record: Record) -> Graph:
+def graph_of(record: Record) -> Graph:
     """Empty if none was read."""
     result = headline(record)
     return (result.details if result else record.details).get("graph", {})
@@ -49,8 +46,8 @@ def _heavy(groups: List[NodeGroup]) -> List[NodeGroup]:
 @rule("op-without-gpu-kernel", Holds.CALLS | Holds.INSPECTION)
 def ops_have_gpu_kernels(record: Record) -> Outcome:
     """Each op that does real work has a GPU kernel for its data type."""
-    graph = _graph(record)
-    if not graph:
+    graph = graph_of(record)
+    if "unknown_ops" not in graph:
         if Holds.INSPECTION in contents_of(record):
             raise CannotCheck("no TensorFlow graph was read from this model")
         return None
@@ -91,7 +88,7 @@ def _mend(group: NodeGroup) -> str:
 @rule("op-pinned-to-cpu", Holds.CALLS | Holds.INSPECTION)
 def heavy_ops_are_not_pinned(record: Record) -> Outcome:
     """The model does not itself place heavy ops on the CPU."""
-    graph = _graph(record)
+    graph = graph_of(record)
     without_kernel = {(group["op"], *group["dtypes"]) for group in graph.get("cpu_only", [])}
     pinned = [
         group
@@ -104,14 +101,14 @@ def heavy_ops_are_not_pinned(record: Record) -> Outcome:
 @rule("float64-compute", Holds.CALLS | Holds.INSPECTION)
 def heavy_ops_are_not_float64(record: Record) -> Outcome:
     """No heavy op computes in float64."""
-    heavy = _heavy(_graph(record).get("float64", []))
+    heavy = _heavy(graph_of(record).get("float64", []))
     return finding("float64-compute", f"These are heavy:\n{_listed(heavy)}") if heavy else None
 
 
 @rule("rnn-not-cudnn", Holds.CALLS | Holds.INSPECTION)
 def rnns_are_fused(record: Record) -> Outcome:
     """Each LSTM and GRU can use cuDNN."""
-    layers = _graph(record).get("stepwise_rnns", [])[:_NAMED_NODES]
+    layers = graph_of(record).get("stepwise_rnns", [])[:_NAMED_NODES]
     if not layers:
         return None
     evidence = "\n".join(f"{each['layer']} runs step by step: {each['why']}." for each in layers)
@@ -121,31 +118,10 @@ def rnns_are_fused(record: Record) -> Outcome:
     return finding("rnn-not-cudnn", evidence, fix=fix)
 
 
-@rule("nms-postprocessing", Holds.CALLS | Holds.INSPECTION)
-def postprocessing_is_light(record: Record) -> Outcome:
-    """A detector's post-processing does not outweigh its network."""
-    result, graph = headline(record), _graph(record)
-    suppressions = sum(n for op, n in graph.get("ops", {}).items() if "MaxSuppression" in op)
-    if not suppressions:
-        return None
-    trace = result.details.get("trace") if result else None
-    if trace:
-        share = trace["postprocessing_ms"] / (sum(op["ms"] for op in trace["ops"]) or 1)
-        evidence = f"Post-processing took {share:.0%} of the time that ops took."
-        costly = share >= _COSTLY_POSTPROCESSING_SHARE
-        return finding("nms-postprocessing", evidence) if costly else evidence
-    nodes = graph["postprocessing_nodes"]
-    if suppressions < _PER_CLASS_NODES and nodes < _MANY_POSTPROCESSING_NODES:
-        return None
-    under = f", and {nodes} nodes under a post-processor" if nodes else ""
-    evidence = f"The graph has {suppressions} NonMaxSuppression nodes{under}."
-    return finding("nms-postprocessing", f"{evidence} `jetbench infer` measures their cost.")
-
-
 @rule("tftrt-runtime-build", Holds.CALLS | Holds.INSPECTION)
 def engines_are_built(record: Record) -> Outcome:
     """Each TF-TRT node has its engine saved with the model."""
-    names = _graph(record).get("unbuilt_trt_engines", [])
+    names = graph_of(record).get("unbuilt_trt_engines", [])
     if not names:
         return None
     listed = "\n".join(f"    {name}" for name in names[:_NAMED_NODES])
@@ -155,7 +131,7 @@ def engines_are_built(record: Record) -> Outcome:
 @rule("op-not-registered", Holds.INSPECTION)
 def ops_are_known(record: Record) -> Outcome:
     """This TensorFlow knows each op that the model reaches."""
-    unknown = _graph(record).get("unknown_ops", [])
+    unknown = graph_of(record).get("unknown_ops", [])
     if not unknown:
         return None
     cause = "tftrt-not-built" if all("TRT" in op for op in unknown) else "op-not-registered"
@@ -165,7 +141,7 @@ def ops_are_known(record: Record) -> Outcome:
 @rule("launch-too-many-resources", Holds.INSPECTION)
 def kernels_fit_this_gpu(record: Record) -> Outcome:
     """The model has no op that is known not to launch on this GPU."""
-    resizes = _graph(record).get("ops", {}).get("ResizeBilinear")
+    resizes = graph_of(record).get("ops", {}).get("ResizeBilinear")
     if not resizes or record.board.get("compute_capability") not in _SMALL_REGISTER_FILES:
         return None
     return finding(

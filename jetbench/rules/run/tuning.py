@@ -1,9 +1,11 @@
 """What stood between tuning and a better result."""
 
 from jetbench.causes import finding
-from jetbench.record import Holds, Record, figure
+from jetbench.record import Holds, Record, figure, quantity
+from jetbench.record.commands import command_line
 from jetbench.rules.registry import Outcome, rule
 
+_USEFUL_SCORE = 0.05
 _WORTH_ANOTHER_RUN = 1.2  # One process is too noisy to show less.
 
 
@@ -41,6 +43,47 @@ def nothing_faster_lacked_real_inputs(record: Record) -> Outcome:
             )
             return finding("reduced-precision-held-back", evidence)
     return None
+
+
+@rule("fixed-input-shape", Holds.TUNING, when=_winner)
+def the_winner_takes_every_shape(record: Record) -> Outcome:
+    """The tuned folder takes every size and batch that the original does."""
+    shapes = record.results[0].details.get("fixed_shapes", {})
+    listed = "; ".join(
+        f"{name} only as [{', '.join('any' if size is None else str(size) for size in sizes)}]"
+        for name, sizes in shapes.items()
+    )
+    return finding("fixed-input-shape", f"It takes {listed}.") if shapes else None
+
+
+@rule("frame-rate-missed", Holds.TUNING, when=_winner)
+def the_winner_keeps_the_rate(record: Record) -> Outcome:
+    """With --fps, some candidate keeps that rate."""
+    fps, rate = record.details["tuning"].get("fps"), figure(record.results[0], "throughput_per_s")
+    if fps and rate < fps:
+        return finding("frame-rate-missed", f"The best does {rate:.3g} a second, not {fps:g}.")
+    return None
+
+
+@rule("export-wastes-work", Holds.TUNING, when=_winner)
+def nothing_unread_is_computed(record: Record) -> Outcome:
+    """A split detector neither suppresses from a score near 0 nor returns raw outputs."""
+    tuning = record.details["tuning"]
+    if not record.results[0].details.get("split"):
+        return None
+    lowest, raw = tuning["split"].get("lowest_score"), tuning.get("raw_outputs", {})
+    wastes, options = [], []
+    if lowest is not None and lowest < _USEFUL_SCORE and "min_score" not in tuning["split"]:
+        wastes.append(f"suppresses from a score of {max(lowest, 0):.1g}")
+        options += ["--min-score", "0.3"]
+    if raw:
+        size = quantity("_mib", sum(raw.values()) / 2**20)
+        wastes.append(f"returns {size} a call in {' and '.join(raw)}")
+        options += [word for n in tuning["outputs"] if n not in raw for word in ("--output", n)]
+    if not wastes:
+        return None
+    fix = f"If your program can do without, tune again with:\n{command_line(*options)}"
+    return finding("export-wastes-work", f"It {', and '.join(wastes)}.", fix=fix)
 
 
 @rule("tflite-cpu-only", Holds.TUNING)

@@ -109,7 +109,8 @@ def stepwise_keras_rnns(model: Any) -> List[Dict[str, str]]:
 
 def facts_of_loaded(model: Any, path: str) -> Dict[str, Any]:
     """For a Keras model or a session."""
-    facts = graph_facts(*model.graph_and_ends(), path)
+    graph_def, ends = model.graph_and_ends()
+    facts = graph_facts(graph_def, ends, path)
     if hasattr(model, "keras"):
         facts["stepwise_rnns"] = stepwise_keras_rnns(model.keras)
     return facts

@@ -26,9 +26,9 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
         saved = keras_versions(request["path"], request["shown_path"])["saved"]
         facts.update(saved_by=saved and f"Keras {saved}", parameters=model.parameter_count())
     channel.report(model=facts)
-    if request["runtime"].startswith("tf_"):
-        graph = importlib.import_module("..graph", __package__)
-        channel.report(graph=graph.facts_of_loaded(model, request["path"]))
+    if request["tracer"]:
+        tracer: Any = importlib.import_module(f"..tracing.{request['tracer']}", __package__)
+        channel.report(graph=tracer.graph_facts(model, request))
 
 
 def _inspect_saved_model(request: Dict[str, Any], channel: Channel) -> None:

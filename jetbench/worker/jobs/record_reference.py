@@ -132,7 +132,8 @@ class _Recorder:
 
     def _pixel_ranges(self, checked: List[Arrays]) -> Json:
         """Of the inputs that are pictures. For the user's own arrays, it is what they spanned."""
-        request, ranges = self._arguments["inputs"], {}
+        request = self._arguments["inputs"]
+        ranges: Dict[str, List[float]] = {}
         for name, array in self._first.items():
             if array.ndim == 4 and array.dtype.kind in "iu" and array.itemsize == 1:
                 ranges[name] = [int(np.iinfo(array.dtype).min), int(np.iinfo(array.dtype).max)]

@@ -13,6 +13,9 @@ from .detections import Detector
 
 _LEAST_SCALE = 0.01  # Of an output's size: rounding must not count against a steady output.
 _TELLING_VARIATION = 4  # In tolerances. With less, a constant answer could pass.
+# A two-stage detector's raw outputs have a row for each proposal, and rounding reorders some. So
+# their middle row counts, where a table of anchors, which is longer, is held to its worst.
+_MOST_PROPOSALS = 1000
 
 
 class Comparison(NamedTuple):
@@ -38,7 +41,9 @@ def compare(
     for name in expected[0]:
         if name not in matched:
             pairs = [(np.asarray(e[name]), np.asarray(a[name])) for e, a in zip(expected, actual)]
-            errors[name], variation = _error_and_variation(pairs)
+            shape = pairs[0][0].shape
+            are_proposals = bool(detector) and len(shape) > 2 and shape[1] <= _MOST_PROPOSALS
+            errors[name], variation = _error_and_variation(pairs, are_proposals)
             telling |= variation > 0 and variation >= min(1, _TELLING_VARIATION * tolerance)
     doubt = None if telling else "the outputs barely change from one input to the next"
     if detector:
@@ -67,7 +72,7 @@ def _malformed(
     return None
 
 
-def _error_and_variation(pairs: List[Any]) -> Any:
+def _error_and_variation(pairs: List[Any], are_proposals: bool) -> Any:
     """Both as shares of the output's scale."""
     pairs = [(old, new) for old, new in pairs if old.size]
     if not pairs:
@@ -85,7 +90,9 @@ def _error_and_variation(pairs: List[Any]) -> Any:
     scale = np.maximum(variation, _LEAST_SCALE * np.abs(old).max(across))
     scale = np.maximum(scale, np.median(scale))
     scale = np.where(scale > 0, scale, max(scale.max(), np.finfo(np.float32).tiny))
-    return float((np.abs(new - old).max(across) / scale).max()), float((variation / scale).max())
+    errors = np.abs(new - old) / scale
+    error = np.median(errors.max(-1)) if are_proposals and same_shape else errors.max()
+    return float(error), float((variation / scale).max())
 
 
 def _finite(array: Any) -> Any:

@@ -20,6 +20,7 @@ class _Rules(NamedTuple):
     per_class: int
     iou: float
     score: float  # A score must be above it.
+    skips_empty: bool = False
 
 
 def _overlaps(ours: Any, theirs: Any) -> Any:
@@ -35,6 +36,10 @@ def _overlaps(ours: Any, theirs: Any) -> Any:
     shared = shared[0] * shared[1]
     union = np.add.outer(*((top - bottom).prod(0) for bottom, top in sides)) - shared
     return np.divide(shared, union, out=shared, where=union > 0)
+
+
+def _has_area(boxes: Any) -> Any:
+    return (boxes[:, 2:] - boxes[:, :2]).prod(1) > 0
 
 
 def _best_first(scores: Any, above: float) -> Iterator[Tuple[Any, Any]]:
@@ -59,7 +64,7 @@ def _survivors(boxes: Any, scores: Any, rules: _Rules) -> Iterator[Tuple[int, in
     for offered, labels in _best_first(scores, rules.score):
         ours = boxes[offered, labels]
         beaten = (_overlaps(ours, kept_boxes) > rules.iou) & (labels[:, None] == kept_classes)
-        is_free = ~beaten.any(1)
+        is_free = ~beaten.any(1) & (_has_area(ours) if rules.skips_empty else True)
         rows, classes, ours = offered[is_free], labels[is_free], ours[is_free]
         spares = (_overlaps(ours, ours) <= rules.iou) | (classes[:, None] != classes)
         alive, kept = np.ones(len(rows), bool), []
@@ -151,15 +156,15 @@ def _suppress_classes(
     if clips == "before":
         boxes = np.maximum(np.minimum(boxes, high), low)
     boxes = np.broadcast_to(boxes, (*scores.shape, 4))
-    found = _survivors(boxes, scores, _Rules(per_class, iou, max(above, min_score)))
+    rules = _Rules(per_class, iou, max(above, min_score), skips_empty=clips == "before")
+    found = _survivors(boxes, scores, rules)
     chosen = np.empty((0, 2), np.intp)
     while len(chosen) < total:
         more = np.array(list(itertools.islice(found, total - len(chosen))), np.intp)
         if not len(more):
             break
-        if clips:
-            corners = np.maximum(np.minimum(boxes[more[:, 0], more[:, 1]], high), low)
-            more = more[(corners[:, 2:] - corners[:, :2]).prod(1) > 0]
+        if clips == "after":
+            more = more[_has_area(np.maximum(np.minimum(boxes[more[:, 0], more[:, 1]], high), low))]
         chosen = np.concatenate([chosen, more])
     rows, classes = chosen.T
     corners = boxes[rows, classes]

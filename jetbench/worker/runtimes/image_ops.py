@@ -92,6 +92,19 @@ def _crop_and_resize(
     return crops
 
 
+def _max_pool(images: Any, *, ksize: Any, strides: Any, padding: str) -> Any:
+    """An axis at a time. The sizes and strides are in the order of the axes, in either format."""
+    for axis, (size, stride) in enumerate(zip(ksize, strides)):
+        length = images.shape[axis]
+        count = -(-(length if padding == "SAME" else length - size + 1) // stride)
+        lead = max((count - 1) * stride + size - length, 0) // 2
+        starts = np.arange(count) * stride - lead
+        if (size, stride) != (1, 1):
+            shifted = (images.take(starts + step, axis, mode="clip") for step in range(size))
+            images = functools.reduce(np.maximum, shifted)
+    return images
+
+
 def _decode(content: Any, *, channels: int = 3) -> Any:
     file = io.BytesIO(np.asarray(content, object).item())
     image = importlib.import_module("PIL.Image").open(file)
@@ -116,6 +129,7 @@ DECODERS: Dict[str, Kernel] = {
 KERNELS: Dict[str, Kernel] = {
     **DECODERS,
     "CropAndResize": _crop_and_resize,
+    "MaxPool": _max_pool,
     "ResizeBilinear": _resize_bilinear,
     "ResizeNearestNeighbor": _resize_nearest,
     "Substr": _start_of_text,

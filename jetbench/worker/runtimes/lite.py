@@ -30,10 +30,10 @@ class Model(BaseModel):
 
     def __init__(self, path: str, settings: Settings) -> None:
         threads = settings.get("threads") or len(os.sched_getaffinity(0))
-        self._interpreter = Interpreter(model_path=path, num_threads=threads)
-        self._interpreter.allocate_tensors()
-        inputs = self._interpreter.get_input_details()
-        outputs = self._interpreter.get_output_details()
+        self.interpreter = Interpreter(model_path=path, num_threads=threads)
+        self.interpreter.allocate_tensors()
+        inputs = self.interpreter.get_input_details()
+        outputs = self.interpreter.get_output_details()
         names = {} if settings.get("tensor_names") else self._signature_names(settings)
         self.inputs = [_spec(tensor, names.get("inputs", {})) for tensor in inputs]
         self.outputs = [_spec(tensor, names.get("outputs", {})) for tensor in outputs]
@@ -43,7 +43,7 @@ class Model(BaseModel):
 
     def _signature_names(self, settings: Settings) -> Dict[str, Dict[int, str]]:
         """The original model's names by tensor index; older runtimes do not keep them."""
-        signatures: Dict[str, Any] = getattr(self._interpreter, "_get_full_signature_list", dict)()
+        signatures: Dict[str, Any] = getattr(self.interpreter, "_get_full_signature_list", dict)()
         if settings.get("signature") or len(signatures) == 1:
             signature = signatures[choose_signature(list(signatures), settings.get("signature"))]
             if len(signatures) > 1:
@@ -55,7 +55,7 @@ class Model(BaseModel):
         return {}
 
     def __call__(self, feed: Arrays) -> Arrays:
-        interpreter = self._interpreter
+        interpreter = self.interpreter
         resized = {name: a.shape for name, a in feed.items() if a.shape != self._shapes[name]}
         if resized:
             for name, shape in resized.items():
@@ -71,8 +71,8 @@ class Model(BaseModel):
     def remembers(self, feed: Arrays) -> bool:
         """Whether a second call with no reset between gives another answer."""
         first = self(feed)
-        self._interpreter.invoke()
-        second = {name: self._interpreter.get_tensor(n) for name, n in self._output_index.items()}
+        self.interpreter.invoke()
+        second = {name: self.interpreter.get_tensor(n) for name, n in self._output_index.items()}
         return not all(np.array_equal(first[name], second[name]) for name in first)
 
 

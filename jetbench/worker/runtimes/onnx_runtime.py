@@ -27,20 +27,22 @@ class Model(BaseModel):
     def __init__(self, path: str, settings: Settings) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = settings.get("threads") or 0
-        self._session = onnxruntime.InferenceSession(path, options, _providers(path, settings))
-        self._session.disable_fallback()
+        if settings.get("profile"):
+            options.enable_profiling, options.profile_file_prefix = True, settings["profile"]
+        self.session = onnxruntime.InferenceSession(path, options, _providers(path, settings))
+        self.session.disable_fallback()
         # A provider whose libraries fail to load is dropped with only a warning.
-        self.provider = self._session.get_providers()[0]
+        self.provider = self.session.get_providers()[0]
         self.device = "cpu" if self.provider == _CPU else "gpu"
         if settings.get("device") == "gpu" and self.device != "gpu":
             raise RuntimeError("ONNX Runtime has no working GPU provider in this interpreter.")
         if settings.get("tensorrt") and self.provider != _TENSORRT:
             raise RuntimeError(f"ONNX Runtime could not start TensorRT, only {self.provider}.")
-        self.inputs = [_spec(value) for value in self._session.get_inputs()]
-        self.outputs = [_spec(value) for value in self._session.get_outputs()]
+        self.inputs = [_spec(value) for value in self.session.get_inputs()]
+        self.outputs = [_spec(value) for value in self.session.get_outputs()]
 
     def __call__(self, feed: Arrays) -> Arrays:
-        results = self._session.run(None, feed)
+        results = self.session.run(None, feed)
         return {spec.name: result for spec, result in zip(self.outputs, results)}
 
 

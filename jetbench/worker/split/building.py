@@ -67,7 +67,8 @@ class Builder:
             names = set(attributes_of(op)) & {each.name for each in twin.op_def.attr}
             step = Step(op, inputs, **{name: _plain(twin.get_attr(name)) for name in names})
             step.twin = twin
-            self._made[key] = self._folded(step) or [step[n] for n in range(len(twin.outputs))]
+            outputs = [step[port] for port in range(len(twin.outputs))]
+            self._made[key] = self._folded(step) or self._unchanged(step) or outputs
         return self._made[key]
 
     def _opaque(self, step: Step, dtype: Any, shape: Any) -> Value:
@@ -97,6 +98,19 @@ class Builder:
                 self._partly_known[values[-1]] = array
         return values
 
+    def _unchanged(self, step: Step) -> Optional[List[Value]]:
+        """Its first input, if that is all that it gives."""
+        before, after = self.tensor(step.inputs[0]), step.twin.outputs[0]
+        is_alike = before.shape.is_fully_defined() and before.shape.as_list() == _sizes(after)
+        if step.op in ("Mul", "RealDiv"):
+            factor = step.inputs[1].constant
+            is_idle = factor is not None and not factor.ndim and factor == 1
+        elif step.op == "Cast":
+            is_idle = before.dtype == after.dtype
+        else:
+            is_idle = step.op in ("Reshape", "Slice") and is_alike
+        return step.inputs[:1] if is_idle else None
+
     def _from_shapes(self, step: Step) -> Any:
         """A batch size is known even where it is cut from a shape with open sides."""
         shape = self.tensor(step.inputs[0]).shape if step.inputs else tf.TensorShape(None)
@@ -110,6 +124,10 @@ class Builder:
         if step.op in MOVES and all(array is not None for array in arrays):
             return MOVES[step.op](*arrays, **step.attributes)
         return None
+
+
+def _sizes(tensor: Any) -> Optional[List[Optional[int]]]:
+    return None if tensor.shape.rank is None else list(tensor.shape.as_list())
 
 
 def _plain(attribute: Any) -> Any:

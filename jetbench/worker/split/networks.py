@@ -21,7 +21,7 @@ def cut_networks(line: Line) -> List[Network]:
     groups = structure.networks()
     if not groups:
         raise NotUnderstood("it has no convolution or dense layer")
-    networks = []
+    networks: List[Network] = []
     for members in groups:
         steps = line.steps()
         within = [value for step in steps if step in members for value in step.inputs]

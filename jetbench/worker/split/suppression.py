@@ -87,8 +87,11 @@ def _blocks(line: Line, run: Values) -> Iterator[_Block]:
         if not (boxes and scores and run[boxes].shape[-1] == 4):
             continue
         structure, steps = line.structure(), line.steps()
-        inside = structure.after([boxes.step, scores.step]) - {boxes.step, scores.step}
-        inside -= structure.after(step for step in inside if step.op == NETWORK)
+        starts = boxes.step, scores.step
+        later_networks = [step for step in structure.after(group) if step.op == NETWORK]
+        inside = (
+            structure.after(starts) - structure.before(starts) - structure.after(later_networks)
+        )
         after_all = inside.intersection(*(structure.after([step]) for step in group))
         results = [value for value in run if value.step in after_all]
         if run[scores].shape[-1] == len(group) and results and set(group) <= set(steps):
@@ -96,7 +99,7 @@ def _blocks(line: Line, run: Values) -> Iterator[_Block]:
 
 
 def _probes(line: Line, block: _Block, run: Values) -> Iterator[Values]:
-    """A crowd of boxes, some of them beyond the frame, and then too few to fill the list."""
+    """A crowd of boxes, some of them beyond the frame: of all classes, of one, and only a few."""
     random, boxes, scores = np.random.RandomState(0), run[block.boxes], run[block.scores]
     extent = np.percentile(np.abs(boxes), 90)
     corners = random.uniform(-0.4, 1.3, (*boxes.shape[:-1], 2)) * extent
@@ -104,7 +107,9 @@ def _probes(line: Line, block: _Block, run: Values) -> Iterator[Values]:
     crowd = np.float32(np.concatenate([corners, corners + sides], -1))
     many = np.float32(random.permutation(scores.size).reshape(scores.shape) / scores.size)
     outside = {value: array for value, array in run.items() if value.step not in block.inside}
-    for made_up in (many, many * (many >= 1 - _FEW_SCORES / scores.size)):
+    is_first_class = np.arange(scores.shape[-1]) == 0
+    for kept in (True, is_first_class, many >= 1 - _FEW_SCORES / scores.size):
+        made_up = many * kept
         yield line.evaluate({**outside, block.boxes: crowd, block.scores: made_up}, block.results)
 
 

@@ -23,7 +23,8 @@ def answers(reading: Json, feed: Arrays, outputs: Arrays) -> Iterator[_Answer]:
     height, width = shape[2:] if channels_first(shape) else shape[1:3]
     for found in Detector(**reading["detector"]).images([outputs]):
         kept = found.scores > reading["min_score"]
-        yield _Answer(Found(*(np.array(each[kept]) for each in found[:3]), []), (width, height))
+        boxes, scores, classes = (each[kept] for each in found[:3])
+        yield _Answer(Found(boxes, scores, classes, []), (width, height))
 
 
 def readings(categories: List[int]) -> Iterator[Json]:

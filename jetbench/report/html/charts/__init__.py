@@ -8,7 +8,12 @@ from typing import Callable, List, NamedTuple, Sequence
 from jetbench.record import Record
 from jetbench.report.blocks import Block
 from jetbench.report.html.charts.board_timeline import board_timeline
-from jetbench.report.html.charts.choices import candidates, power_modes, sides
+from jetbench.report.html.charts.choices import (
+    accuracy_against_latency,
+    candidates,
+    power_modes,
+    sides,
+)
 from jetbench.report.html.charts.frames import costly_lines, stacked_frame
 from jetbench.report.html.charts.history import fleet, trends
 from jetbench.report.html.charts.latency import call_styles, latency_distribution, latency_over_time
@@ -35,7 +40,7 @@ class Topic(NamedTuple):
 
 
 TOPICS = (
-    Topic("Candidates side by side", tune_blocks, [candidates]),
+    Topic("Candidates side by side", tune_blocks, [candidates, accuracy_against_latency]),
     Topic("Power modes", power_modes_blocks, [power_modes]),
     Topic("Process by process", comparison_blocks, [sides]),
     Topic("Boards side by side", history_blocks, [fleet]),

@@ -1,11 +1,11 @@
 """What was chosen among: the forms of a model, the power modes, or A and B."""
 
-from typing import List
+from typing import Dict, List, Optional, Tuple
 
-from jetbench.record import Metric, Record, headlines, kind_of
-from jetbench.record.types.details import TriedMode
+from jetbench.record import Metric, Record, kind_of
+from jetbench.record.types.details import TriedMode, Tuning
 from jetbench.report.html.charts.results import metric_bar
-from jetbench.report.html.parts import Bars, Figure, Label, Plot, Series
+from jetbench.report.html.parts import Band, Bars, Figure, Label, Plot, Series
 from jetbench.report.html.scaling import merged, merging_note, value_axis
 
 _MOST_MODES = 64  # A board has about ten.
@@ -18,20 +18,61 @@ def candidates(record: Record) -> List[Figure]:
     if not tuning:
         return []
     name = tuning["metric"]
-    # The baseline can also be the winner.
+    tones, legend = _roles(tuning)
+    bars = [
+        metric_bar(each.variant, name, each.metrics[name], tones.get(each.variant, "main"))
+        for each in record.results
+        if each.status == "ok" and name in each.metrics
+    ]
+    return [Figure([Bars(kind_of(name).heading, bars)], legend=legend)] if len(bars) > 1 else []
+
+
+def accuracy_against_latency(record: Record) -> List[Figure]:
+    """Without a score, the error of the outputs stands in for accuracy."""
+    tuning = record.details.get("tuning", {})
+    metric = tuning["task"]["metric"] if "task" in tuning else None
+    tones, legend = _roles(tuning)
+    dots, series = [], []
+    # The names of the winner and the baseline get the first pick of places.
+    for result in sorted(record.results, key=lambda each: each.variant not in tones):
+        latency, accuracy = result.value("latency_p50_ms"), result.details.get("accuracy")
+        height = result.value(metric) if metric else accuracy and accuracy["error"]
+        if latency and isinstance(height, (int, float)):
+            tone = tones.get(result.variant, "main" if result.status == "ok" else "warning")
+            dots.append(Label(latency, height, result.variant))
+            series.append(Series([(latency, height)], tone, joined=False, dotted=True))
+    if len(dots) < 2:
+        return []
+    heights = [dot.y for dot in dots]
+    margin = (_HEADROOM - 1) * (max(heights) - min(heights)) or (0.5 if metric else 0.01)
+    fps = tuning.get("fps")
+    frame_ms = 1000 / fps if fps else 0
+    plot = Plot(
+        kind_of(metric).heading_with_unit if metric else "Error of the outputs",
+        value_axis([frame_ms, *(dot.x for dot in dots)], steps=6),
+        value_axis(
+            [min(heights) - margin * bool(metric), max(heights) + margin], from_zero=not metric
+        ),
+        series,
+        bands=[Band(frame_ms, frame_ms, f"{fps:g} a second")] if fps else [],
+        labels=dots,
+        x_title=kind_of("latency_p50_ms").heading_with_unit,
+        height=240,
+    )
+    legend += [("warning", "rejected")] * any(each.tone == "warning" for each in series)
+    return [
+        Figure([plot], f"{'Higher' if metric else 'Lower'} and further left is better.", legend)
+    ]
+
+
+def _roles(tuning: Tuning) -> Tuple[Dict[Optional[str], str], List[Tuple[str, str]]]:
+    """The tone of a candidate by its name, and the legend. The baseline can also be the winner."""
     roles = {
         tuning.get("baseline"): ("muted", "baseline"),
         tuning.get("winner"): ("good", "winner"),
     }
     roles.pop(None, None)
-    tones = {variant: tone for variant, (tone, _) in roles.items()}
-    bars = [
-        metric_bar(each.variant, name, each.metrics[name], tones.get(each.variant, "main"))
-        for each in headlines(record)
-        if name in each.metrics
-    ]
-    figure = Figure([Bars(kind_of(name).heading, bars)], legend=list(roles.values()))
-    return [figure] if len(bars) > 1 else []
+    return {variant: tone for variant, (tone, _) in roles.items()}, list(roles.values())
 
 
 def power_modes(record: Record) -> List[Figure]:

@@ -1,0 +1,162 @@
+"""The first lines of `jetbench tune`'s report: what is unfinished, and then what won."""
+
+from typing import List
+
+from jetbench.record import Record, Result, figure, kind_of, number, quantity
+from jetbench.record.commands import command_line
+from jetbench.record.types.details import Tuning
+from jetbench.report.sections.next_steps import use_command
+from jetbench.report.text import interval
+
+_NO_INTERVAL = "One process gives no interval, so no gain is proven; --runs 3 or more can."
+_NAMED = 3
+_ENOUGH_RUNS = 8
+
+
+def tune_answer(record: Record) -> str:
+    tuning = record.details["tuning"]
+    if record.details.get("interrupted"):
+        return "Interrupted, so nothing was written. Run the same command to resume."
+    first = record.results[0]
+    if "winner" not in tuning:
+        return f"{first.model} failed, so there is nothing to tune. {first.reason}"
+    python = record.stack.get("python", {}).get("executable", "python3")
+    usage = command_line(python, f"{tuning['out']}/load.py")
+    unfinished = _unfinished(record)
+    sentences = [*_rate(first, tuning), *_not_split(tuning)]
+    if tuning["winner"] == tuning["baseline"]:
+        if "doubt" in tuning:
+            sentences.insert(0, f"Nothing was tried, since {tuning['doubt']}. Give real --input.")
+        elif not (unfinished or "fps" in tuning):
+            sentences.insert(
+                0, f"Nothing was shown to beat {first.model} as it is ({first.variant})."
+            )
+        sentences += [*_single(record), "The folder holds the original, behind the same load.py:"]
+        return "\n".join([*unfinished, " ".join(sentences), usage])
+    sentences = [_win(record), *sentences, *_single(record), *_ties(first, tuning)]
+    sentences += [_agreement(first, tuning), *_shapes(first), "To test the result:"]
+    with_program = use_command(tuning["out"], tuning.get("command"))
+    return "\n".join(
+        [
+            *unfinished,
+            " ".join(sentences),
+            usage,
+            "To run your program with it, unedited:",
+            with_program,
+        ]
+    )
+
+
+def speedup_text(result: Result, metric: str = "speedup") -> str:
+    speedup = result.metrics.get(metric)
+    if speedup is None:
+        return "-"
+    return f"{number(speedup.value)}x" + (f" ({interval(speedup)})" if interval(speedup) else "")
+
+
+def _result(record: Record, name: str) -> Result:
+    return next(result for result in record.results if result.variant == name)
+
+
+def _unfinished(record: Record) -> List[str]:
+    tuning = record.details["tuning"]
+    untried, longer = tuning.get("untried", []), f"{max(2 * tuning.get('budget_s', 0), 600):g}"
+    if untried:
+        more = f" and {len(untried) - _NAMED} more" if len(untried) > _NAMED else ""
+        said = (
+            f"Not finished: the time budget of {tuning['budget_s']:g} s ran out before "
+            f"{', '.join(untried[:_NAMED])}{more} could be tried. This goes on from there:"
+        )
+        return [said, _again(record, "--budget", longer)]
+    if "unproven" not in tuning or tuning["winner"] != tuning["baseline"]:
+        return []
+    hopeful = _result(record, tuning["unproven"])
+    rounds = hopeful.details["runs"]
+    said = (
+        f"Not decided: {hopeful.variant} looked {number(figure(hopeful, 'speedup'))} times as good "
+        f"as the original, but {rounds} round{'s are' if rounds > 1 else ' is'} too few to "
+        "prove it. This goes on from there:"
+    )
+    return [said, _again(record, "--runs", str(max(2 * rounds, _ENOUGH_RUNS)))]
+
+
+def _again(record: Record, option: str, value: str) -> str:
+    """The same command, with this option in place of any earlier value."""
+    typed = record.details["tuning"].get("arguments")
+    if not typed:
+        return f"    the same call, as with {option} {value}"
+    pairs = zip(["", *typed], typed)
+    kept = [word for before, word in pairs if option not in (before, word.partition("=")[0])]
+    return command_line("jetbench", *kept, option, value)
+
+
+def _is_single(record: Record) -> bool:
+    return any(r.details.get("finalist") and r.details["runs"] == 1 for r in record.results)
+
+
+def _single(record: Record) -> List[str]:
+    return [_NO_INTERVAL] if _is_single(record) else []
+
+
+def _win(record: Record) -> str:
+    tuning, first = record.details["tuning"], record.results[0]
+    baseline = _result(record, tuning["baseline"])
+    now, before = (quantity(tuning["metric"], r.value(tuning["metric"])) for r in (first, baseline))
+    verb = "leads" if _is_single(record) or "untried" in tuning else "wins"
+    said = (
+        f"{first.variant} on the {str(first.device).upper()} {verb}: "
+        f"{now} against {before} for {baseline.variant}, a speed-up of {speedup_text(first)}"
+    )
+    if "speedup_over_function" in first.metrics:
+        return (
+            f"{said}, and of {speedup_text(first, 'speedup_over_function')} over one tf.function."
+        )
+    return f"{said}."
+
+
+def _rate(first: Result, tuning: Tuning) -> List[str]:
+    if "fps" not in tuning:
+        return []
+    rate, fps = figure(first, "throughput_per_s"), f"{tuning['fps']:g} frames a second"
+    if rate >= tuning["fps"]:
+        return [f"{first.variant} is the most accurate that keeps {fps}: it does {number(rate)}."]
+    return [f"No candidate keeps {fps}; {first.variant} comes nearest, with {number(rate)}."]
+
+
+def _not_split(tuning: Tuning) -> List[str]:
+    why = tuning.get("split", {}).get("not_understood")
+    return [f"It could not be split, and was tried whole. {why}"] if why else []
+
+
+def _ties(first: Result, tuning: Tuning) -> List[str]:
+    unproven = [tuning["unproven"]] if "unproven" in tuning else []
+    names = "; ".join([*unproven, *tuning.get("tied", [])])
+    rounds = first.details.get("runs", 0)
+    return [f"{rounds} rounds did not tell it apart from {names}."] if names and rounds > 1 else []
+
+
+def _agreement(winner: Result, tuning: Tuning) -> str:
+    accuracy, samples = winner.details.get("accuracy"), tuning["checked_samples"]
+    samples = accuracy.get("inputs", samples) if accuracy else samples
+    if not accuracy or winner.details.get("precision", "full") == "full" or not accuracy["error"]:
+        return f"Its outputs matched the original's on {samples} inputs."
+    task = accuracy.get("task")
+    if task and task["metric"] != "agreement_pct":
+        return (
+            f"Its precision is reduced: on {task['inputs']} inputs its "
+            f"{kind_of(task['metric']).label} is {task['value']:.1f}%, against the original's "
+            f"{task['value'] + task['loss']:.1f}%."
+        )
+    same = (
+        f" Its top class was the same for {task['value']:.1f}% of {task['inputs']}." if task else ""
+    )
+    return (
+        f"Its precision is reduced: on {samples} inputs, its outputs were up to "
+        f"{number(100 * accuracy['error'])}% off the original's.{same} "
+        "A lower --tolerance would rule it out."
+    )
+
+
+def _shapes(winner: Result) -> List[str]:
+    is_narrowed = "fixed_shapes" in winner.details
+    return ["Unlike the original, it takes inputs of one size only."] if is_narrowed else []
