@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.models import saved_models
+from tests.support.models import saved_detectors, saved_models
 from tests.support.startup import forked_workers
 
 # A rule that crashes fails the test, in this process and in the commands that it starts.
@@ -81,3 +81,8 @@ def field_data():
 @pytest.fixture(scope="session")
 def models():
     return saved_models()
+
+
+@pytest.fixture(scope="session")
+def detectors():
+    return saved_detectors()

@@ -55,7 +55,7 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
 
 def _guarded(words: Sequence[str]) -> int:
     try:
-        return _run(parse(words))
+        return _run(parse(words), words)
     except SystemExit as ending:  # From argparse, whose --help is output too.
         return int(ending.code or status.FINE)
     except InputError as error:
@@ -75,8 +75,9 @@ def _after_failed_writes(streams: Sequence[Stream]) -> Optional[int]:
     return status.PIPE_CLOSED if failures else None
 
 
-def _run(arguments: argparse.Namespace) -> int:
+def _run(arguments: argparse.Namespace, words: Sequence[str]) -> int:
     require_no_overwriting(**vars(arguments))
+    arguments.invocation = list(words)
     notice = pending_notice()
     if notice and arguments.command != "fix":
         say(f"jetbench: {notice}")
@@ -103,8 +104,6 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
             command_parser.description = _module(name).__doc__
             _module(name).configure(command_parser)
     arguments = parser.parse_args(words)
-    if arguments.command == "tune":  # Its report says how to go on.
-        arguments.invocation = list(words)
     if not arguments.command:
         parser.exit(status.BAD_INPUT, parser.format_help())
     return arguments

@@ -22,6 +22,10 @@ def gain_of_splitting(graph: Graph, parts_ms: Optional[Dict[str, float]]) -> str
             f"{sum(ops.values())} ops, with no loop or suppression. "
             "`jetbench infer` times each part."
         )
-    is_tensorflows = "functions_saved" in graph
-    how = "it" if is_tensorflows else "the TensorFlow model that this was made from, but not this"
-    return f"{gain} `jetbench tune` can split {how}."
+    if is_tensorflows(graph):
+        return f"{gain} `jetbench tune` makes it."
+    return f"{gain} `jetbench tune` makes it from the TensorFlow model, not from this file."
+
+
+def is_tensorflows(graph: Graph) -> bool:
+    return bool(graph) and "format" not in graph

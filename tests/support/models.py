@@ -9,7 +9,6 @@ from pathlib import Path
 from tests.support.cli import CHECKOUT
 
 CACHE = CHECKOUT / ".cache"
-_SAVER = Path(__file__).with_name("save_models.py")
 
 
 def cached(name, fill):
@@ -30,11 +29,20 @@ def cached(name, fill):
 
 def saved_models():
     """The folder that save_models.py fills."""
+    return _saved_by("save_models")
+
+
+def saved_detectors():
+    return _saved_by("save_detectors")
+
+
+def _saved_by(module):
     site = next(Path(sys.prefix).glob("lib/python*/site-packages"))
     installed = sorted(path.name for path in site.glob("[tk]e[nr]*-info"))
-    key = hashlib.sha256(_SAVER.read_bytes() + repr((sys.version, installed)).encode())
-    return cached(f"models-{key.hexdigest()[:12]}", _save_models)
-
-
-def _save_models(folder):
-    subprocess.run([sys.executable, str(_SAVER), str(folder)], check=True)
+    code = Path(__file__).with_name(f"{module}.py").read_bytes()
+    key = hashlib.sha256(code + repr((sys.version, installed)).encode())
+    command = [sys.executable, "-m", f"tests.support.{module}"]
+    return cached(
+        f"models-{key.hexdigest()[:12]}",
+        lambda folder: subprocess.run([*command, str(folder)], cwd=str(CHECKOUT), check=True),
+    )

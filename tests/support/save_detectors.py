@@ -179,7 +179,7 @@ def save_frozen_ssd():
     with tf.Graph().as_default() as graph:
         outputs = ssd(is_old=True)(v1.placeholder(tf.uint8, [None, None, None, 3], "frames"))
         ends = [tf.identity(tensor, name).op.name for name, tensor in outputs.items()]
-    graph_def = v1.graph_util.extract_sub_graph(graph.as_graph_def(add_shapes=True), ends)
+    graph_def = v1.graph_util.extract_sub_graph(graph.as_graph_def(), ends)
     Path("old_ssd.pb").write_bytes(graph_def.SerializeToString())
 
 

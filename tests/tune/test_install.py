@@ -125,4 +125,8 @@ def test_a_package_that_cannot_be_had_costs_only_its_candidates(models, index, t
         in results["onnx-cpu"]["reason"]
     )
     assert results["tflite"]["status"] == "ok"  # Through TensorFlow's own interpreter.
-    assert set(record["tuning"]["not_installed"]) == {"tf2onnx", "A TFLite runtime"}
+    assert set(record["tuning"]["not_installed"]) == {
+        "tf2onnx",
+        "ONNX's quantiser",
+        "A TFLite runtime",
+    }

@@ -7,8 +7,9 @@ import pytest
 
 from jetbench.measure.clock import Clock
 from jetbench.measure.observer import Observer
+from jetbench.measure.results import metrics_of
 from jetbench.measure.settings import Settings
-from jetbench.record import Metric, Record, Result
+from jetbench.record import Record, Result
 from jetbench.report.sections.tune import tune_blocks
 from jetbench.runtimes.catalogue import CANDIDATES
 from jetbench.runtimes.description import Candidate, Conditions
@@ -18,21 +19,30 @@ from jetbench.tune.search import Search
 
 
 class NoisyRunner:
+    """A name with "wild" in it has five times the noise."""
+
     def __init__(self, true_ms, chance, noise):
         self.order = []
-        self._draw = lambda name: true_ms[name] * chance.lognormvariate(0, noise)
+        self._true_ms, self._chance, self._noise = true_ms, chance, noise
+
+    def _draw(self, name):
+        ms = self._true_ms[name] * self._chance.lognormvariate(
+            0, self._noise * (1 + 4 * ("wild" in name))
+        )
+        return {"latency_p50_ms": ms, "throughput_per_s": 1000 / ms}
 
     def try_once(self, candidate, is_baseline=False):
-        metrics = {"latency_p50_ms": Metric(self._draw(candidate.name))}
-        return Result("m", candidate.name, metrics=metrics, details={"accuracy": {}})
+        metrics = metrics_of([self._draw(candidate.name)])
+        error = {"full": 1e-7, "half": 0.01}[candidate.precision]
+        return Result("m", candidate.name, metrics=metrics, details={"accuracy": {"error": error}})
 
     def measurement(self, candidate, final):
         result, readings = Result("m", candidate.name), []
 
         def trial(label):
             self.order.append(candidate.name)
-            figures = {"latency_p50_ms": self._draw(candidate.name)}
-            readings.append(SimpleNamespace(figures=figures, device="cpu"))
+            readings.append(SimpleNamespace(figures=self._draw(candidate.name), device="cpu"))
+            result.metrics = metrics_of([each.figures for each in readings])
             result.details["runs"] = len(readings)
 
         return SimpleNamespace(
@@ -40,9 +50,9 @@ class NoisyRunner:
         )
 
 
-def searched(true_ms, seed=0, may_lose_precision=False, runs=6, noise=0.06):
+def searched(true_ms, seed=0, may_lose_precision=False, runs=6, noise=0.06, fps=None):
     runner = NoisyRunner(true_ms, random.Random(seed), noise)
-    bench = SimpleNamespace(settings=Settings(runs=runs), clock=Clock(Observer()))
+    bench = SimpleNamespace(settings=Settings(runs=runs, fps=fps), clock=Clock(Observer()))
     options = TuneOptions(allow_reduced_precision=may_lose_precision)
     first, *others = (
         Candidate(n, "", "", precision="half" if "16" in n else "full") for n in true_ms
@@ -56,6 +66,7 @@ def searched(true_ms, seed=0, may_lose_precision=False, runs=6, noise=0.06):
 
 def answer_of(search, winner):
     tuning = {"goal": "latency", "metric": "latency_p50_ms", "checked_samples": 8, "out": "out"}
+    tuning.update(search.outcome, arguments=["tune", "m", "--runs=2", "--out", "out"])
     record = Record("tune", details={"tuning": {**tuning, "baseline": "base", "winner": winner}})
     record.results = search.ranked(Candidate(winner, "", ""))
     return tune_blocks(record)[0].text
@@ -69,7 +80,7 @@ def test_clear_losers_are_dropped_and_finalists_alternate_with_the_baseline():
     assert speedup.low < 5 < speedup.high
 
 
-@pytest.mark.parametrize("runs, noise", [(6, 0.06), (1, 0.06), (1, 0.2)])
+@pytest.mark.parametrize("runs, noise", [(6, 0.06), (1, 0.06), (1, 0.2), (None, 0.06)])
 def test_luck_seldom_makes_a_winner_of_candidates_that_are_no_better(runs, noise):
     equal = dict.fromkeys(["base", *"abcdefgh"], 10)
     winners = [searched(equal, seed, runs=runs, noise=noise)[0] for seed in range(300)]
@@ -108,6 +119,39 @@ def test_a_finalist_of_reduced_precision_wins_by_a_gain_that_is_shown_and_says_i
     assert (winner, set(order)) == ("fp16", set(costs))
     search.results[winner].details.update({"precision": "half", "accuracy": {"error": 0.012}})
     assert "on 8 inputs, its outputs were up to 1.20% off" in answer_of(search, winner)
+
+
+def test_the_best_finalist_wins_though_its_interval_is_the_wider():
+    costs = {"base": 40, "steady": 32, "wild": 25}
+    searches = [searched(costs, seed, runs=None, noise=0.04) for seed in range(100)]
+    winners = [winner for winner, _, order in searches if "wild" in order]
+    assert len(winners) > 80 and winners.count("wild") >= 0.95 * len(winners)
+
+
+def test_a_beaten_baseline_sits_out_while_close_finalists_go_on():
+    _, search, order = searched({"base": 100, "a": 10, "b": 10}, runs=None, noise=0.1)
+    assert order.count("base") < 5 and order.count("a") == order.count("b") == 16
+    assert len(search.outcome["tied"]) == 1
+
+
+def test_too_few_rounds_are_said_first_with_the_command_that_goes_on():
+    winner, search, _ = searched({"base": 10, "good": 8}, runs=2)
+    first, command = answer_of(search, winner).splitlines()[:2]
+    assert winner == "base" and first.startswith("Not decided: good looked")
+    assert command == "    jetbench tune m --out out --runs 8"
+
+
+@pytest.mark.parametrize(
+    "fps, expected", [(5, "plain"), (30, "plain"), (70, "fp16"), (500, "fp16")]
+)
+def test_with_a_frame_rate_the_most_accurate_that_keeps_it_wins_or_the_nearest_miss(fps, expected):
+    costs = {"base": 100, "plain": 20, "fp16": 10}
+    assert searched(costs, may_lose_precision=True, fps=fps)[0] == expected
+
+
+def test_a_keras_models_gain_is_also_given_over_one_function():
+    winner, search, _ = searched({"base": 1000, "tf.function": 4, "good": 1}, noise=0.001)
+    assert "and of 4.0" in answer_of(search, winner) and winner == "good"
 
 
 class WithPrivateCopies(Installed):

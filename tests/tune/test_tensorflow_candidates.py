@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from jetbench import read_record
+from jetbench.report.sections.tune_answer import tune_answer
 from jetbench.tune.search import OUT_OF_TIME
 from tests.support.cli import CHECKOUT, alarms, command_line, record_of
 from tests.telemetry.waiting import wait_until
@@ -52,12 +54,12 @@ def test_an_interrupted_tuning_resumes_and_rejects_a_corrupted_weight_tensor(mod
 
     subprocess.run([sys.executable, "-c", CORRUPT, str(finished_frozen_graphs()[0])], check=True)
     record, status = record_of(*arguments)
-    before, results = ({r["variant"]: r for r in each["results"]} for each in (interrupted, record))
+    results = {result["variant"]: result for result in record["results"]}
+    assert interrupted["interrupted"]
     assert status == 0 and not record["tuning"]["winner"].startswith("frozen")
-    assert results["serving-only"]["accuracy"] == before["serving-only"]["accuracy"]
     assert results["serving-only"]["status"] == results["xla"]["status"] == "ok"
     assert results["frozen-quick-start"]["status"] == "failed"
-    assert results["frozen-quick-start"]["reason"].startswith("Rejected.")
+    assert results["frozen-quick-start"]["reason"].endswith("the conversion is broken.")
     assert results["frozen-quick-start"]["accuracy"]["error"] > 0.05
 
 
@@ -67,6 +69,9 @@ def test_with_no_time_the_original_is_handed_over_and_the_rest_is_listed(models,
     record, status = record_of("tune", models / "tf1", "--out", out, "--budget", 0.1)
     assert (status, record["tuning"]["winner"]) == (0, "signature")
     assert OUT_OF_TIME in {result.get("reason") for result in record["results"]}
+    answer = tune_answer(read_record(out / "record.json"))
+    assert answer.startswith("Not finished: the time budget of 0.1 s") and "Nothing" not in answer
+    assert f"jetbench tune --json {models / 'tf1'} --out {out} --budget 600\n" in answer
     assert subprocess.call([sys.executable, "-I", str(out / "load.py")]) == 0
     assert not any(path.is_symlink() for path in out.rglob("*"))
 

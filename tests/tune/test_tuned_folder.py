@@ -64,6 +64,8 @@ def test_the_winner_beats_predict_and_every_candidate_is_accounted_for(tuned):
         winner["variant"],
     )
     assert winner["finalist"] and values(winner)["speedup"] > 1
+    assert values(winner)["speedup_over_function"] < values(winner)["speedup"]
+    assert "accuracy" in results["onnx-int8"], results["onnx-int8"]["reason"]
     for name in ("tflite", "onnx-cpu"):
         assert results[name]["status"] == "ok", results[name]["reason"]
         assert results[name]["accuracy"]["error"] < 0.001
@@ -73,14 +75,14 @@ def test_the_winner_beats_predict_and_every_candidate_is_accounted_for(tuned):
     assert json.loads((folder / "record.json").read_text())["tuning"] == record["tuning"]
 
 
-def test_it_works_when_moved_under_the_originals_names_and_refuses_other_shapes(tuned):
+def test_it_works_when_moved_under_the_originals_names_and_takes_the_shapes_that_it_took(tuned):
     code = USE + (
-        "print(model({'image': np.zeros((1, 32, 32, 3))})['scores'].shape)\n"
+        "print(model({'image': np.zeros((3, 32, 32, 3))})['scores'].shape)\n"
         "model({'image': np.zeros((1, 64, 64, 3))})"
     )
     output = python_in(tuned[1], "-c", code, tuned[1]).stdout.decode()
-    assert "(1, 4)" in output
-    assert "this model was built for [1, 32, 32, 3]" in output
+    assert "(3, 4)" in output
+    assert "this model was built for [None, 32, 32, 3]" in output
 
 
 def test_the_self_test_passes_and_can_fail(tuned, tmp_path):
@@ -112,6 +114,7 @@ def test_it_refuses_the_cpu_in_place_of_a_gpu_and_another_gpus_engine(
 
 
 def test_other_commands_take_the_folder_as_a_model(tuned):
-    record, status = record_of("infer", tuned[1], "--runs", 1, "--duration", 0.2)
+    record, status = record_of("infer", tuned[1], "--runs", 1, "--duration", 0.2, "--threads", 1)
     assert (status, record["results"][0]["variant"]) == (0, "tuned")
+    assert record["method"]["threads"] == 1
     assert "tuned already" in refusal("tune", tuned[1], "--out", tuned[1].parent / "again")

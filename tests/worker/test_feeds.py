@@ -40,7 +40,7 @@ def test_every_kind_of_input_is_generated_with_its_dtype():
         Spec("text", "string", [None]),
         Spec("half", "float16", [2]),
     ]
-    (feed,), facts = feeds_for(specs, batch=3)
+    (feed,), facts, _ = feeds_for(specs, batch=3)
     assert {name: (a.dtype.name, a.shape) for name, a in feed.items()} == {
         "ids": ("int64", (3, 7)),
         "flag": ("bool", ()),
@@ -59,7 +59,7 @@ def test_an_open_height_is_guessed_unless_it_is_given():
 
 
 def test_a_shape_for_one_input_sets_the_batch_of_the_others():
-    (feed,), facts = feeds_for([IMAGE, Spec("b", "float32", [None, 2])], shapes={"b": [5, 2]})
+    (feed,), facts, _ = feeds_for([IMAGE, Spec("b", "float32", [None, 2])], shapes={"b": [5, 2]})
     assert (feed["image"].shape, facts["batch"]) == ((5, 4, 6, 3), 5)
 
 
@@ -106,7 +106,7 @@ def test_the_rows_read_from_an_npz_are_those_that_numpy_reads(tmp_path, save):
     ):
         stored = dice.randint(0, 256, shape).astype(dtype, order)
         save(path, x=stored)
-        cycle, facts = feeds_for([Spec("x", "float32", [1, *shape[1:]])], arrays=path)
+        cycle, facts, _ = feeds_for([Spec("x", "float32", [1, *shape[1:]])], arrays=path)
         assert np.array_equal(np.concatenate([feed["x"] for feed in cycle]), stored[:64])
         assert facts["samples"] == {"used": min(64, len(stored)), "available": len(stored)}
 

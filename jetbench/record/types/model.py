@@ -67,6 +67,7 @@ class Graph(TypedDict, total=False):
     stepwise_rnns: List[StepwiseRnn]
     postprocessing_nodes: int
     parts: Parts
+    format: str  # Where the ops are not TensorFlow's.
     unbuilt_trt_engines: List[str]
 
 

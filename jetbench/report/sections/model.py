@@ -39,4 +39,4 @@ def model_blocks(record: Record) -> List[Block]:
         ]
         note = "" if name in model.get("examined", [name]) else " (ops not examined)"
         blocks += [Heading(f"Signature {name}{note}"), Table([], tensors)] if tensors else []
-    return blocks + parts_blocks(graph)
+    return blocks + parts_blocks(record, graph)

@@ -2,14 +2,14 @@
 
 from typing import Dict, List, Optional
 
-from jetbench.record import quantity
+from jetbench.record import Record, quantity
 from jetbench.record.parts import PART_NAMES, gain_of_splitting
 from jetbench.record.types.model import Graph
 from jetbench.report.blocks import Block, Heading, Table, Text
 
 
 def parts_blocks(
-    graph: Optional[Graph], parts_ms: Optional[Dict[str, float]] = None
+    record: Record, graph: Optional[Graph], parts_ms: Optional[Dict[str, float]] = None
 ) -> List[Block]:
     if not graph or "parts" not in graph:
         return []
@@ -19,4 +19,9 @@ def parts_blocks(
         for row, part in zip(rows, PART_NAMES):
             row += [quantity("_ms", parts_ms[part]), f"{parts_ms[part] / total_ms:.0%}"]
     table = Table(["", "ops", "time a call", "share"][: len(rows[0])], rows)
-    return [Heading("Parts"), table, Text(gain_of_splitting(graph, parts_ms))]
+    is_said = any(finding.id == "nms-postprocessing" for finding in record.findings)
+    return [
+        Heading("Parts"),
+        table,
+        *([] if is_said else [Text(gain_of_splitting(graph, parts_ms))]),
+    ]

@@ -97,7 +97,9 @@ def trace_blocks(record: Record) -> List[Block]:
     if not (result and "trace" in result.details):
         return []
     ops = result.details["trace"]["ops"]
-    parts = parts_blocks(result.details.get("graph"), result.details["trace"].get("parts_ms"))
+    parts = parts_blocks(
+        record, result.details.get("graph"), result.details["trace"].get("parts_ms")
+    )
     if not ops:
         return parts
     counts = {"GPU": 0, "CPU": 0}

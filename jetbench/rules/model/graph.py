@@ -5,6 +5,7 @@ from typing import List
 
 from jetbench.causes import catalogue, finding
 from jetbench.record import Holds, Record, contents_of, headline
+from jetbench.record.parts import is_tensorflows
 from jetbench.record.types.model import Graph, NodeGroup
 from jetbench.rules.registry import CannotCheck, Outcome, rule
 
@@ -47,7 +48,7 @@ def _heavy(groups: List[NodeGroup]) -> List[NodeGroup]:
 def ops_have_gpu_kernels(record: Record) -> Outcome:
     """Each op that does real work has a GPU kernel for its data type."""
     graph = graph_of(record)
-    if "unknown_ops" not in graph:
+    if not is_tensorflows(graph):
         if Holds.INSPECTION in contents_of(record):
             raise CannotCheck("no TensorFlow graph was read from this model")
         return None

@@ -6,7 +6,7 @@ import numpy as np
 
 CHECKED = 16
 _MOST_CALIBRATED, _CALIBRATED_SHARE = 100, 5
-# Its multiples fill the unit evenly, and fall in step with no cycle of classes.
+# Any stretch of its multiples fills the unit evenly, in step with no cycle of classes.
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
@@ -20,7 +20,7 @@ class Draw(NamedTuple):
 
 def draw(count: int, most_held: int, most_judged: int) -> Draw:
     """Only a small set is checked or judged in full, and a calibrated model not even then."""
-    order = np.argsort(np.arange(count) * _GOLDEN_RATIO % 1, kind="mergesort").tolist()
+    order = (np.arange(count) * _GOLDEN_RATIO % 1).argsort().argsort().tolist()
     calibrated = min(-(-(count - 1) // _CALIBRATED_SHARE), _MOST_CALIBRATED, most_held)
     calibration, others = order[count - calibrated :], order[: count - calibrated]
     judged = order if count <= most_judged else others[:most_judged]

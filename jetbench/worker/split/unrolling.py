@@ -93,10 +93,9 @@ class _Scope:
             outputs = self._followed(node, inputs, known)
             if outputs is None:
                 outputs = self._applied(node, list(map(_usable, inputs)))
-            shapes = node.attr["_output_shapes"].list.shape if "_output_shapes" in node.attr else ()
-            for value, shape in zip(outputs, shapes):  # All that is left of a set_shape().
+            for value, shape in zip(outputs, _recorded_shapes(node)):
                 if isinstance(value, Value) and value.constant is None:
-                    value.tensor.set_shape(tf.TensorShape(shape))
+                    value.tensor.set_shape(shape)
             return outputs
         except NotUnderstood as why:
             return why
@@ -163,6 +162,15 @@ class _Scope:
             )
             known[""] = {**known[""], loop.condition: dict(zip(merges, last))}
         return [known[""][loop.condition][merge]]
+
+
+def _recorded_shapes(node: Any) -> List[Any]:
+    """They are all that is left of a set_shape(), such as the one after padding a frame."""
+    if "_output_shapes" in node.attr:
+        return list(map(tf.TensorShape, node.attr["_output_shapes"].list.shape))
+    if node.op == "TensorArrayGatherV3":
+        return [tf.TensorShape([None]).concatenate(node.attr["element_shape"].shape)]
+    return []
 
 
 def _looped(state: List[Any], condition: Any, body: Any) -> List[Any]:

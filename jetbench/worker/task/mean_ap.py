@@ -64,13 +64,13 @@ def _curves(found: Sequence[Boxes], truths: Sequence[Boxes]) -> List[_Curve]:
 
 
 def _matched(ours: Any, true: Any, is_crowd: Any) -> Tuple[Any, Any]:
-    """The hits and the misses. A detection on a crowd is neither."""
+    """The hits and the misses. A detection on a crowd is neither, nor one of negative area."""
     hits = np.zeros((len(_OVERLAPS), len(ours)), bool)
+    our_area, true_area = ((each[:, 2:] - each[:, :2]).prod(1) for each in (ours, true))
     if not len(true):
-        return hits, ~hits
+        return hits, ~hits & (our_area >= 0)
     sides = np.minimum(ours[:, None, 2:], true[:, 2:]) - np.maximum(ours[:, None, :2], true[:, :2])
     shared = sides.clip(0).prod(2)
-    our_area, true_area = ((each[:, 2:] - each[:, :2]).prod(1) for each in (ours, true))
     whole = our_area[:, None] + np.where(is_crowd, 0, true_area - shared)
     overlaps = np.divide(shared, whole, out=np.zeros_like(shared), where=shared > 0)
     is_enough = overlaps[:, None] >= _OVERLAPS[:, None]
@@ -80,7 +80,7 @@ def _matched(ours: Any, true: Any, is_crowd: Any) -> Tuple[Any, Any]:
         hits[:, row] = fitting.any(1)
         best = len(true) - 1 - fitting[:, ::-1].argmax(1)  # Of equals, COCO takes the last.
         free[hits[:, row], best[hits[:, row]]] = False
-    return hits, ~hits & ~(is_enough & is_crowd).any(2).T
+    return hits, ~hits & (our_area >= 0) & ~(is_enough & is_crowd).any(2).T
 
 
 def _mean(curves: List[_Curve], weights: Any) -> float:

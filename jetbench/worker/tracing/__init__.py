@@ -20,12 +20,12 @@ class Cost(NamedTuple):
     part: Optional[str]
 
 
-def plain_facts(graph: Dict[Any, Node], inputs: Iterable[Any]) -> Dict[str, Any]:
+def plain_facts(name: str, graph: Dict[Any, Node], inputs: Iterable[Any]) -> Dict[str, Any]:
     """For a format whose ops are not TensorFlow's."""
     inputs = set(inputs)
     ops = collections.Counter(node.op for key, node in graph.items() if key not in inputs)
     parts = summary(graph, inputs)
-    return {"ops": ops, **({"parts": parts} if parts else {})}
+    return {"format": name, "ops": ops, **({"parts": parts} if parts else {})}
 
 
 def trace_of(costs: List[Cost], has_parts: bool) -> Dict[str, Any]:

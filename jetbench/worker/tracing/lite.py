@@ -18,7 +18,7 @@ _ROUNDS, _LEAST_ROUNDS, _LONGEST_S = 25, 5, 5
 
 
 def graph_facts(model: Any, request: Json) -> Json:
-    return plain_facts(*_graph(model, _operators(model)))
+    return plain_facts("tflite", *_graph(model, _operators(model)))
 
 
 def trace(model: Any, feed: Arrays, request: Json, scratch: str) -> Json:

@@ -16,7 +16,7 @@ _TIMED = "_kernel_time"
 
 
 def graph_facts(model: Any, request: Json) -> Json:
-    return plain_facts(*_graph(model, _nodes(request)))
+    return plain_facts("onnx", *_graph(model, _nodes(request)))
 
 
 def trace(model: Any, feed: Arrays, request: Json, scratch: str) -> Json:
