@@ -64,7 +64,10 @@ def lay_out(folder: Path, candidate: Candidate, job: Job, converter: Converter) 
         "outputs": _tensors(reference["outputs"], form["outputs"]),
         "imports": [_own_name(name) if name.endswith(".py") else name for name in imports],
         "requirements": requirements,
-        "accuracy": {name: limits[name] for name in ("tolerance", "score_threshold")},
+        "accuracy": {
+            **{name: limits[name] for name in ("tolerance", "score_threshold")},
+            "is_two_stage": reference["is_two_stage"],
+        },
         "original": {**reference["original"], **converter.identity},
         "built_for": converter.engine_target(candidate) if candidate.has_engine else None,
     }

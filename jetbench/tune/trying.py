@@ -77,6 +77,7 @@ class CandidateRunner:
             **accuracy_limits(self._job, candidate.precision),
             "reference": reference["folder"],
             "folder": str(folder),
+            "is_two_stage": reference["is_two_stage"],
             "resized": is_converted and reference["takes_other_sizes"] and not narrowed,
             "judged": is_converted and "task" in reference,
             "is_calibrated": candidate.is_calibrated,

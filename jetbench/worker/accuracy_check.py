@@ -3,7 +3,7 @@
 import os
 from typing import Any, Callable, Dict, List, Optional
 
-from .runtimes.accuracy import compare
+from .runtimes.accuracy import Comparison, compare
 from .runtimes.base import Arrays, BadInput
 from .runtimes.batches import Call
 from .runtimes.samples import each_sample, read_samples, save_samples
@@ -26,7 +26,7 @@ def check_accuracy(model: Call, request: Dict[str, Any]) -> Dict[str, Any]:
     for name, samples in (("in", inputs), ("out", actual)):
         path = os.path.join(request["folder"], f"self-test-{name}.npz")
         save_samples(path, samples[:_SELF_TEST_SAMPLES])
-    found = compare(expected, actual, request["tolerance"], request["score_threshold"])
+    found = _compared(expected, actual, request)
     facts = {**found._asdict(), "tolerance": request["tolerance"], "inputs": len(inputs)}
     del facts["errors"]
     if request["comparison"]:
@@ -39,6 +39,11 @@ def check_accuracy(model: Call, request: Dict[str, Any]) -> Dict[str, Any]:
     return facts
 
 
+def _compared(expected: List[Arrays], actual: List[Arrays], request: Dict[str, Any]) -> Comparison:
+    limits = (request[name] for name in ("tolerance", "score_threshold", "is_two_stage"))
+    return compare(expected, actual, *limits)
+
+
 def _samples(request: Dict[str, Any], name: str) -> List[Arrays]:
     return read_samples(os.path.join(request["reference"], f"{name}.npz"))
 
@@ -49,7 +54,7 @@ def _at_another_size(model: Call, request: Dict[str, Any]) -> Dict[str, Any]:
         actual = [model(feed) for feed in inputs]
     except Exception:  # Each runtime has its own.
         return {"resized_error": None}
-    found = compare(expected, actual, request["tolerance"], request["score_threshold"])
+    found = _compared(expected, actual, request)
     return {"resized_error": found.error}
 
 

@@ -130,9 +130,7 @@ def self_test() -> str:
     read = runtime_module("samples").read_samples
     inputs, expected = (read(os.path.join(HERE, f"self-test-{n}.npz")) for n in ("in", "out"))
     limits = TUNED["accuracy"]
-    found = runtime_module("accuracy").compare(
-        expected, [model(each) for each in inputs], limits["tolerance"], limits["score_threshold"]
-    )
+    found = runtime_module("accuracy").compare(expected, list(map(model, inputs)), **limits)
     if found.problem or found.error > limits["tolerance"]:
         return f"{found.output} {found.problem or f'is off by {found.error:.3g}'}"
     return ""

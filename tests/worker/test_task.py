@@ -83,7 +83,7 @@ def test_a_sorted_or_cyclic_set_is_drawn_from_all_over_and_calibration_is_kept_a
     drawn = draw(5000, 100, 1000)
     assert len(set(map(class_of, drawn.checked))) >= 8
     assert len(set(map(class_of, drawn.calibration))) == 10
-    assert min(np.bincount(list(map(class_of, drawn.judged)))) >= 85
+    assert stats.chisquare(np.bincount(list(map(class_of, drawn.judged)))).pvalue > 0.05
     assert not set(drawn.calibration) & {*drawn.checked, *drawn.judged}
 
 

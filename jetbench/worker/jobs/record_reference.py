@@ -54,10 +54,12 @@ class _Recorder:
         self._save(timed=[self._first], inputs=checked, expected=expected)
         self._save(calibration=self._at(drawn.calibration))
         limits, settings = self._limits, self._arguments["model"]["settings"]
+        parts = _parts(self._model)
+        is_two_stage = bool(parts and parts["networks"] > 1 and parts["suppressions"])
         itself = compare(expected, expected, limits["tolerance"], limits["score_threshold"])
         return {
             **self._feeds.facts,
-            **self._other_shapes(checked),
+            **self._other_shapes(checked, is_two_stage),
             **self._task(drawn, expected),
             "doubt": f"{itself.output} {itself.problem}"
             if itself.problem
@@ -70,7 +72,8 @@ class _Recorder:
             "calibrating": [n for n, at in enumerate(drawn.checked) if at in drawn.calibration],
             "has_one_size": all(shapes_in(feed) == shapes_in(self._first) for feed in checked),
             "device": self._model.device,
-            "is_wrapped": _is_wrapped(self._model),
+            "is_wrapped": parts.get("is_wrapped", False),
+            "is_two_stage": is_two_stage,
             "original": original_facts(self._model, settings, self._first, expected[0]),
         }
 
@@ -103,8 +106,8 @@ class _Recorder:
         judged = max(CHECKED, min(most, _MOST_JUDGED_BYTES // size, in_time))
         return draw(source.count if source else 1, max(4, 2 * MOST_FEED_BYTES // size), judged)
 
-    def _other_shapes(self, checked: List[Arrays]) -> Json:
-        has_rows = has_independent_rows(self._call, self._model.inputs, checked)
+    def _other_shapes(self, checked: List[Arrays], is_two_stage: bool) -> Json:
+        has_rows = has_independent_rows(self._call, self._model.inputs, checked, is_two_stage)
         resized = at_another_size(self._call, self._model.inputs, checked, int(has_rows))
         if resized:
             self._save(resized_inputs=resized[0], resized_expected=resized[1])
@@ -153,14 +156,14 @@ def _raw_outputs(expected: List[Arrays], threshold: float) -> Dict[str, int]:
     return {name: expected[0][name].nbytes for name in sorted(others)}
 
 
-def _is_wrapped(model: Any) -> bool:
-    """Whether a TensorFlow model has work around its network that is worth splitting off."""
+def _parts(model: Any) -> Json:
+    """Those of a TensorFlow model."""
     if not hasattr(model, "graph_and_ends"):
-        return False
+        return {}
     from ..graph.inlining import inlined
     from ..structure import summary
 
-    return bool(summary(*inlined(*model.graph_and_ends())).get("is_wrapped"))
+    return summary(*inlined(*model.graph_and_ends()))
 
 
 def _dense(outputs: Arrays) -> Arrays:

@@ -5,8 +5,9 @@ from typing import List, NamedTuple
 import numpy as np
 
 CHECKED = 16
+_STRETCHES = 50
 _MOST_CALIBRATED, _CALIBRATED_SHARE = 100, 5
-# Any stretch of its multiples fills the unit evenly, in step with no cycle of classes.
+# Any stretch of its multiples fills the unit evenly.
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
@@ -20,7 +21,10 @@ class Draw(NamedTuple):
 
 def draw(count: int, most_held: int, most_judged: int) -> Draw:
     """Only a small set is checked or judged in full, and a calibrated model not even then."""
-    order = (np.arange(count) * _GOLDEN_RATIO % 1).argsort().argsort().tolist()
+    places = np.arange(count)
+    # Neighbours are shuffled, or the draw could fall in step with a cycle of classes.
+    shuffled = (places * _STRETCHES // count + np.random.RandomState(0).rand(count)).argsort()
+    order = shuffled[(places * _GOLDEN_RATIO % 1).argsort().argsort()].tolist()
     calibrated = min(-(-(count - 1) // _CALIBRATED_SHARE), _MOST_CALIBRATED, most_held)
     calibration, others = order[count - calibrated :], order[: count - calibrated]
     judged = order if count <= most_judged else others[:most_judged]

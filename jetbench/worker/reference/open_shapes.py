@@ -20,7 +20,9 @@ _OTHER_SIZES: List[Callable[[int, int], int]] = [
 _MOST_CHANNELS = 4
 
 
-def has_independent_rows(model: Call, specs: List[Spec], feeds: List[Arrays]) -> bool:
+def has_independent_rows(
+    model: Call, specs: List[Spec], feeds: List[Arrays], is_two_stage: bool
+) -> bool:
     """Whether a batch gives just what its inputs give one by one."""
     batched = [spec for spec in specs if feeds[0][spec.name].ndim]
     if not batched or any(spec.shape and spec.shape[0] for spec in batched):
@@ -33,7 +35,7 @@ def has_independent_rows(model: Call, specs: List[Spec], feeds: List[Arrays]) ->
         )
         if all(array.shape[:1] == (2 * rows,) for array in joined.values()):
             parts = [rows_at(joined, start, rows) for start in (0, rows)]
-            found = compare(list(map(model, pair)), parts, _ROUNDING, 0.3)
+            found = compare(list(map(model, pair)), parts, _ROUNDING, 0.3, is_two_stage)
             return found.error is not None and found.error <= _ROUNDING
     return False
 

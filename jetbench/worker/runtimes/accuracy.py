@@ -9,13 +9,13 @@ from typing import Any, Dict, List, NamedTuple, Optional
 import numpy as np
 
 from .base import Arrays
-from .detections import Detector
+from .detections import Detector, worst_of
 
 _LEAST_SCALE = 0.01  # Of an output's size: rounding must not count against a steady output.
 _TELLING_VARIATION = 4  # In tolerances. With less, a constant answer could pass.
-# A two-stage detector's raw outputs have a row for each proposal, and rounding reorders some. So
-# their middle row counts, where a table of anchors, which is longer, is held to its worst.
-_MOST_PROPOSALS = 1000
+# In a two-stage detector, rounding decides which proposals are kept, in what order, and whether a
+# crop at the frame's edge ends inside it. So the worst quarter of its rows is passed over.
+_STEADY_SHARE = 0.75
 
 
 class Comparison(NamedTuple):
@@ -29,8 +29,13 @@ class Comparison(NamedTuple):
 
 
 def compare(
-    expected: List[Arrays], actual: List[Arrays], tolerance: float, score_threshold: float
+    expected: List[Arrays],
+    actual: List[Arrays],
+    tolerance: float,
+    score_threshold: float,
+    is_two_stage: bool = False,
 ) -> Comparison:
+    share = _STEADY_SHARE if is_two_stage else 1
     detector = Detector.found_in(expected, score_threshold)
     matched = detector.outputs if detector else []
     problem = _malformed(expected, actual, free_length=matched)
@@ -41,13 +46,11 @@ def compare(
     for name in expected[0]:
         if name not in matched:
             pairs = [(np.asarray(e[name]), np.asarray(a[name])) for e, a in zip(expected, actual)]
-            shape = pairs[0][0].shape
-            are_proposals = bool(detector) and len(shape) > 2 and shape[1] <= _MOST_PROPOSALS
-            errors[name], variation = _error_and_variation(pairs, are_proposals)
+            errors[name], variation = _error_and_variation(pairs, share)
             telling |= variation > 0 and variation >= min(1, _TELLING_VARIATION * tolerance)
     doubt = None if telling else "the outputs barely change from one input to the next"
     if detector:
-        errors[detector.boxes] = detector.error(expected, actual)
+        errors[detector.boxes] = detector.error(expected, actual, share)
         doubt = None if detector.count(expected) else f"nothing scored {score_threshold:g} or more"
     worst = max(errors, key=errors.__getitem__)
     return Comparison(errors[worst], worst, proves_nothing=doubt, errors=errors)
@@ -72,7 +75,7 @@ def _malformed(
     return None
 
 
-def _error_and_variation(pairs: List[Any], are_proposals: bool) -> Any:
+def _error_and_variation(pairs: List[Any], share: float) -> Any:
     """Both as shares of the output's scale."""
     pairs = [(old, new) for old, new in pairs if old.size]
     if not pairs:
@@ -91,7 +94,7 @@ def _error_and_variation(pairs: List[Any], are_proposals: bool) -> Any:
     scale = np.maximum(scale, np.median(scale))
     scale = np.where(scale > 0, scale, max(scale.max(), np.finfo(np.float32).tiny))
     errors = np.abs(new - old) / scale
-    error = np.median(errors.max(-1)) if are_proposals and same_shape else errors.max()
+    error = errors.max() if share == 1 else worst_of(errors.max(-1).ravel(), share)
     return float(error), float((variation / scale).max())
 
 

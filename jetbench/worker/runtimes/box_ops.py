@@ -12,7 +12,8 @@ import numpy as np
 
 from .array_ops import Kernel, floor_of_best
 
-_CHUNK = 192  # Candidates whose overlaps are taken at once.
+_TINY = np.finfo(np.float32).tiny
+_CHUNK = 128  # Candidates whose overlaps are taken at once.
 _WIDENING = 8
 
 
@@ -24,18 +25,24 @@ class _Rules(NamedTuple):
 
 
 def _overlaps(ours: Any, theirs: Any) -> Any:
-    """Intersection over union, of each of our boxes with each of theirs."""
-    sides = [
-        (np.minimum(each[:, :2], each[:, 2:]).T, np.maximum(each[:, :2], each[:, 2:]).T)
-        for each in (ours, theirs)
-    ]
-    (low, high), (their_low, their_high) = sides
-    shared = np.minimum(high[:, :, None], their_high[:, None])
-    shared -= np.maximum(low[:, :, None], their_low[:, None])
+    """Intersection over union, of each of our boxes with each of theirs. Both are _spans."""
+    (y0, x0, y1, x1, area), (top, left, bottom, right, their_area) = ours[:, :, None], theirs
+    shared = np.minimum(y1, bottom)
+    shared -= np.maximum(y0, top)
+    across = np.minimum(x1, right)
+    across -= np.maximum(x0, left)
     np.maximum(shared, 0, out=shared)
-    shared = shared[0] * shared[1]
-    union = np.add.outer(*((top - bottom).prod(0) for bottom, top in sides)) - shared
-    return np.divide(shared, union, out=shared, where=union > 0)
+    shared *= np.maximum(across, 0, out=across)
+    union = np.add(area, their_area, out=across)
+    union -= shared
+    return np.divide(shared, np.maximum(union, _TINY, out=union), out=shared)
+
+
+def _spans(boxes: Any) -> Any:
+    """Five rows: the lower corner, the upper corner, and the area."""
+    first, second = boxes.T[:2], boxes.T[2:]
+    low, high = np.minimum(first, second), np.maximum(first, second)
+    return np.array([*low, *high, (high[0] - low[0]) * (high[1] - low[1])])
 
 
 def _has_area(boxes: Any) -> Any:
@@ -44,7 +51,7 @@ def _has_area(boxes: Any) -> Any:
 
 def _best_first(scores: Any, above: float) -> Iterator[Tuple[Any, Any]]:
     """Chunks of rows and classes. Only as much is sorted as is asked for."""
-    wanted, ceiling = 2 * _CHUNK, np.inf
+    wanted, ceiling = 4 * _CHUNK, np.inf
     while ceiling > above:
         floor = max(floor_of_best(scores, wanted), scores.dtype.type(above))
         rows, classes = np.divmod(np.flatnonzero(scores > floor), scores.shape[1])
@@ -59,22 +66,23 @@ def _best_first(scores: Any, above: float) -> Iterator[Tuple[Any, Any]]:
 
 def _survivors(boxes: Any, scores: Any, rules: _Rules) -> Iterator[Tuple[int, int]]:
     """Their rows and classes. `boxes` is [rows, classes, 4], and `scores` [rows, classes]."""
-    kept_boxes, kept_classes = np.empty((0, 4), boxes.dtype), np.empty(0, np.intp)
+    kept_spans, kept_classes = np.empty((5, 0), boxes.dtype), np.empty(0, np.intp)
     counts: Counter[int] = collections.Counter()
     for offered, labels in _best_first(scores, rules.score):
-        ours = boxes[offered, labels]
-        beaten = (_overlaps(ours, kept_boxes) > rules.iou) & (labels[:, None] == kept_classes)
-        is_free = ~beaten.any(1) & (_has_area(ours) if rules.skips_empty else True)
-        rows, classes, ours = offered[is_free], labels[is_free], ours[is_free]
-        spares = (_overlaps(ours, ours) <= rules.iou) | (classes[:, None] != classes)
+        corners = boxes[offered, labels]
+        spans = _spans(corners)
+        beaten = (_overlaps(kept_spans, spans) > rules.iou) & (kept_classes[:, None] == labels)
+        is_free = ~beaten.any(0) & (_has_area(corners) if rules.skips_empty else True)
+        rows, classes, spans = offered[is_free], labels[is_free], spans.compress(is_free, 1)
+        spares = (_overlaps(spans, spans) <= rules.iou) | (classes[:, None] != classes)
         alive, kept = np.ones(len(rows), bool), []
-        for place, label in enumerate(classes.tolist()):
+        for place, (row, label) in enumerate(zip(rows.tolist(), classes.tolist())):
             if alive[place] and counts[label] < rules.per_class:
                 alive &= spares[place]
                 counts[label] += 1
                 kept.append(place)
-                yield rows[place], label
-        kept_boxes = np.concatenate([kept_boxes, ours[kept]])
+                yield row, label
+        kept_spans = np.concatenate([kept_spans, spans.take(kept, 1)], 1)
         kept_classes = np.concatenate([kept_classes, classes[kept]])
 
 
@@ -83,11 +91,11 @@ def _soft_survivors(
 ) -> Iterator[Tuple[int, float]]:
     """Their rows and scores. An overlap lowers a score rather than removing its box."""
     rows = np.flatnonzero(scores > rules.score)
-    left = scores[rows]
+    left, spans = scores[rows], _spans(boxes)
     while len(rows):
         best = int(left.argmax())
         yield rows[best], left[best]
-        overlaps = _overlaps(boxes[rows[best : best + 1]], boxes[rows])[0]
+        overlaps = _overlaps(spans[:, rows[best : best + 1]], spans[:, rows])[0]
         left = left * np.exp(np.float32(-0.5 / sigma) * overlaps * overlaps)
         stays = left > rules.score
         stays[best] = False

@@ -1,5 +1,6 @@
 """Compares a detector's boxes as sets, since near ties swap places in the list."""
 
+import math
 from typing import Any, Iterator, List, NamedTuple, Optional, Tuple
 
 import numpy as np
@@ -58,7 +59,7 @@ class Detector(NamedTuple):
     def count(self, samples: List[Arrays]) -> int:
         return sum(int((found.scores >= self.threshold).sum()) for found in self.images(samples))
 
-    def error(self, expected: List[Arrays], actual: List[Arrays]) -> float:
+    def error(self, expected: List[Arrays], actual: List[Arrays], share: float) -> float:
         """The worst change in a score, or the usual change in a box if that is larger."""
         outcomes = [
             outcome
@@ -68,7 +69,8 @@ class Detector(NamedTuple):
         changes = [change for _, change in outcomes if change is not None]
         if len(changes) * 2 < len(outcomes):
             return 1.0
-        return max([score for score, _ in outcomes] + [float(np.median(changes or [0]))])
+        scores = [score for score, _ in outcomes]
+        return max(worst_of(scores or [0], share), float(np.median(changes or [0])))
 
     def images(self, samples: List[Arrays]) -> Iterator[Found]:
         for sample in samples:
@@ -97,6 +99,11 @@ class Detector(NamedTuple):
             free[match] = False
             extras = [_change(a[row], b[match], a) for a, b in zip(ours.extras, theirs.extras)]
             yield float(gaps[match]), max([(1 - overlaps[match]) / _SIDES, *extras])
+
+
+def worst_of(errors: Any, share: float) -> float:
+    """Of the best `share` of them."""
+    return float(np.sort(errors)[math.ceil(len(errors) * share) - 1])
 
 
 def _is_whole(samples: List[Arrays], name: str) -> bool:

@@ -10,6 +10,8 @@ import numpy as np
 from .array_ops import Kernel
 
 _F = np.float32
+_BAND = 32  # Lines at a time, which then stay in the cache and need no fresh pages.
+_MUCH_WIDER = 4  # From here, picking the columns first costs less than blending whole lines.
 _Taps = Tuple[Any, Any, Any]  # For each new place: the two old ones, and the second's weight.
 
 
@@ -24,14 +26,9 @@ def _taps(places: Any, length: int) -> _Taps:
 
 
 @functools.lru_cache(maxsize=8)
-def _resizing_taps(old: int, new: int, channels: int, corners: bool, centred: bool) -> _Taps:
-    """Into a line whose channels are interleaved, since numpy is slow along a short axis."""
-    shift = _F(0.5 * centred)
-    first, second, weight = _taps(
-        (np.arange(new, dtype=_F) + shift) * _scale(old, new, corners) - shift, old
-    )
-    first, second = ((p[:, None] * channels + np.arange(channels)).ravel() for p in (first, second))
-    return first, second, weight.repeat(channels)
+def _resizing_taps(old: int, new: int, align_corners: bool, is_centred: bool) -> _Taps:
+    shift = _F(0.5 * is_centred)
+    return _taps((np.arange(new, dtype=_F) + shift) * _scale(old, new, align_corners) - shift, old)
 
 
 def _blended(first: Any, second: Any, weight: Any) -> Any:
@@ -47,15 +44,21 @@ def _resize_bilinear(
     images: Any, size: Any, *, align_corners: bool, half_pixel_centers: bool
 ) -> Any:
     (count, height, width, channels), (tall, wide) = images.shape, size.tolist()
-    lines = images.reshape(count, height, width * channels)
     if (tall, wide) == (height, width):
         return np.asarray(images, _F)
-    above, below, weight = _resizing_taps(height, tall, 1, align_corners, half_pixel_centers)
-    lines = _blended(lines.take(above, 1), lines.take(below, 1), weight[:, None])
-    left, right, weight = _resizing_taps(width, wide, channels, align_corners, half_pixel_centers)
-    # With "clip", numpy leaves out its check of every index.
-    resized = _blended(lines.take(left, 2, mode="clip"), lines.take(right, 2, mode="clip"), weight)
-    return resized.reshape(count, tall, wide, channels)
+    above, below, down = _resizing_taps(height, tall, align_corners, half_pixel_centers)
+    left, right, across = _resizing_taps(width, wide, align_corners, half_pixel_centers)
+    across = across.repeat(channels).reshape(wide, channels)  # Broadcasting over three is slow.
+    resized = np.empty((count, tall, wide, channels), _F)
+    for band in (slice(start, start + _BAND) for start in range(0, tall, _BAND)):
+        pair = [images.take(rows[band], 1) for rows in (above, below)]
+        if width > _MUCH_WIDER * wide:
+            pair = [_blended(each.take(left, 2), each.take(right, 2), across) for each in pair]
+        lines = _blended(pair[0], pair[1], down[band, None, None])
+        if width <= _MUCH_WIDER * wide:
+            lines = _blended(lines.take(left, 2), lines.take(right, 2), across)
+        resized[:, band] = lines
+    return resized
 
 
 def _resize_nearest(
@@ -98,10 +101,12 @@ def _max_pool(images: Any, *, ksize: Any, strides: Any, padding: str) -> Any:
         length = images.shape[axis]
         count = -(-(length if padding == "SAME" else length - size + 1) // stride)
         lead = max((count - 1) * stride + size - length, 0) // 2
-        starts = np.arange(count) * stride - lead
-        if (size, stride) != (1, 1):
-            shifted = (images.take(starts + step, axis, mode="clip") for step in range(size))
-            images = functools.reduce(np.maximum, shifted)
+        if (size, stride) == (1, 1):
+            continue
+        # Repeating the edge changes no maximum.
+        padded = images.take(np.arange(-lead, length + size), axis, mode="clip").swapaxes(0, axis)
+        shifted = (padded[step::stride][:count] for step in range(size))
+        images = functools.reduce(np.maximum, shifted).swapaxes(0, axis)
     return images
 
 

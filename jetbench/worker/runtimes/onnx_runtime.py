@@ -27,6 +27,10 @@ class Model(BaseModel):
     def __init__(self, path: str, settings: Settings) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = settings.get("threads") or 0
+        if (
+            len(settings.get("networks", ())) > 1
+        ):  # Idle threads of one would spin through the next.
+            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         if settings.get("profile"):
             options.enable_profiling, options.profile_file_prefix = True, settings["profile"]
         self.session = onnxruntime.InferenceSession(path, options, _providers(path, settings))

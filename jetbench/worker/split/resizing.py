@@ -4,8 +4,11 @@ from typing import List, Tuple
 
 import numpy as np
 
-from ..runtimes.array_ops import ARITHMETIC
+from ..runtimes.array_ops import ARITHMETIC, MOVES
 from .steps import Line, Step, Value
+
+_VIEWS = ("ExpandDims", "Squeeze", "StridedSlice")
+_HUGE_SIDE = 10_007  # Any crop would show on it.
 
 
 def resize_first(line: Line) -> None:
@@ -29,7 +32,11 @@ def _unscaled(value: Value) -> Tuple[Value, List[Step]]:
     while value.step.twin is not None:
         step = value.step
         sources = [each for each in step.inputs if each.constant is None]
-        if len(sources) != 1 or _rank(sources[0]) not in (3, 4):
+        if (
+            len(sources) != 1
+            or (step.op in _VIEWS and sources != step.inputs[:1])
+            or _rank(sources[0]) not in (3, 4)
+        ):
             break
         if _is_scaling(step):
             scalings.append(step)
@@ -53,7 +60,12 @@ def _is_scaling(step: Step) -> bool:
 
 
 def _only_moves_a_leading_axis(step: Step) -> bool:
-    if step.op == "ExpandDims":
-        return bool(step.inputs[1].constant == 0) and _rank(step[0]) == 4
-    is_first = step.attributes.get("axis") == 0 or step.attributes.get("squeeze_dims") == [0]
-    return is_first and len(step.inputs) == len(step.twin.outputs) == 1 and _rank(step[0]) >= 3
+    if step.op in ("Pack", "Unpack"):
+        return step.attributes["axis"] == 0 and len(step.inputs) == len(step.twin.outputs) == 1
+    others = [each.constant for each in step.inputs[1:]]
+    if step.op not in _VIEWS or (step.op == "StridedSlice" and (others[2] != 1).any()):
+        return False
+    sizes = step.inputs[0].tensor.shape.as_list()
+    frame = np.broadcast_to(False, [size or _HUGE_SIDE for size in sizes])
+    view = MOVES[step.op](frame, *others, **step.attributes)
+    return bool(view.size == frame.size and view.shape[-3:] == frame.shape[-3:])
