@@ -1,19 +1,23 @@
 """What `jetbench tune` gains, from its own final rounds: load.py alternating with the baseline."""
 
+import json
 import tempfile
 import time
 from pathlib import Path
 from typing import Any, Callable, Dict, Iterator, List, Sequence
 
-from benchmarks.support.commands import PROTOBUF_VARIABLE, headline, record_of
+from benchmarks.support.commands import PROTOBUF_VARIABLE, headline, output_of, record_of, start
 from benchmarks.support.models import mobilenet, small_cnn
-from benchmarks.support.pairs import Row, alternately, verdict
+from benchmarks.support.pairs import Row, alternately, ratio_text, ratio_verdict, verdict
+from benchmarks.support.stacks import python_of
 from jetbench.stats.ratio import paired_ratio
 from tests.support.models import CACHE
 
 ROUNDS = 4
+LATENCY_PAIRS = 12
 SLOW_PROTOBUF_PAIRS = 3
 LONGEST_TUNING_S = 600
+_DIRECT_CALL = Path(__file__).with_name("support") / "direct_call.py"
 
 Figures = Dict[str, float]
 
@@ -38,14 +42,14 @@ def _start_in_tensorflow(out: Path) -> Iterator[Row]:
         "jp4", model, out, "--runtime", "tensorflow", "--goal", "startup", "--runs", ROUNDS
     )
     what = "MobileNetV2, jp4, TensorFlow only: load and first call"
-    yield _row(what, record, _load_and_first_call, "s", 7)
+    yield _row(what, record, load_and_first_call, "s", 7)
 
-    def start(path: Path) -> float:
+    def started(path: Path) -> float:
         record = record_of("jp4", "load-time", path, "--runs", 1, **{PROTOBUF_VARIABLE: "python"})
-        return _load_and_first_call(headline(record))
+        return load_and_first_call(headline(record))
 
-    before, after = alternately(SLOW_PROTOBUF_PAIRS, lambda: start(model), lambda: start(out))
-    yield ("the same folder with pure-Python protobuf", *_gain(before, after, "s", 25))
+    before, after = alternately(SLOW_PROTOBUF_PAIRS, lambda: started(model), lambda: started(out))
+    yield ("the same folder with pure-Python protobuf", *gain(before, after, "s", 25))
 
 
 def _start_in_any_runtime(out: Path) -> Iterator[Row]:
@@ -61,7 +65,16 @@ def _latency(out: Path) -> Iterator[Row]:
     model, began = mobilenet("jp5")["saved_model"], time.monotonic()
     record = tuned("jp5", model, out)
     took_s = time.monotonic() - began
-    yield _row("MobileNetV2, jp5: p50", record, _figure("latency_p50_ms"), "ms", 3)
+    before, after = alternately(LATENCY_PAIRS, lambda: _p50_ms(model), lambda: _p50_ms(out))
+    yield (f"MobileNetV2, jp5: p50 ({record['tuning']['winner']})", *gain(before, after, "ms", 3))
+    command = [python_of("jp5"), "-I", str(_DIRECT_CALL), str(out)]
+    turns = [json.loads(output_of(start(command))) for _ in range(ROUNDS)]
+    loader, direct = ([each[name] for each in turns] for name in ("loader", "direct"))
+    yield (
+        "the same: p50 through load.py, over its runtime called directly",
+        ratio_text(loader, direct, "ms"),
+        ratio_verdict(loader, direct, 1.03),
+    )
     yield (
         "the same: time to tune, with default settings",
         f"{took_s:.0f} s",
@@ -69,11 +82,16 @@ def _latency(out: Path) -> Iterator[Row]:
     )
 
 
+def _p50_ms(model: Path) -> float:
+    record = record_of("jp5", "infer", model, "--runs", 1, "--duration", 4, "--no-trace")
+    return headline(record)["latency_p50_ms"]
+
+
 def _figure(name: str) -> Callable[[Figures], float]:
     return lambda figures: figures[name]
 
 
-def _load_and_first_call(figures: Figures) -> float:
+def load_and_first_call(figures: Figures) -> float:
     return figures["load_s"] + figures["first_call_s"]
 
 
@@ -83,10 +101,10 @@ def _row(
     trials = {result["variant"]: result.get("trials") for result in record["results"]}
     baseline, winner = record["tuning"]["baseline"], record["tuning"]["winner"]
     before, after = ([figure(trial) for trial in trials[name]] for name in (baseline, winner))
-    return (f"{what} ({winner} against {baseline})", *_gain(before, after, unit, least))
+    return (f"{what} ({winner} against {baseline})", *gain(before, after, unit, least))
 
 
-def _gain(before: Sequence[float], after: Sequence[float], unit: str, least: float) -> List[str]:
+def gain(before: Sequence[float], after: Sequence[float], unit: str, least: float) -> List[str]:
     ratio = paired_ratio(after, before)
     low, high = ratio.low or ratio.value, ratio.high or ratio.value
     outcome = "met" if low >= least else "missed" if high < least else "unresolved"

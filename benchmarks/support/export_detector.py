@@ -34,7 +34,7 @@ def pipeline(text: str) -> Any:
 
 
 def scenes(random: Any, side: int, count: int) -> Any:
-    pixels, boxes, classes = zip(*(scene(random, side, side) for _ in range(count)))
+    pixels, boxes, classes = zip(*(scene(random, side, side, side) for _ in range(count)))
     return np.float32(pixels), np.stack(boxes), np.stack(classes)
 
 

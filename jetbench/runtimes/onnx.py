@@ -59,7 +59,9 @@ def _quantiser(at: Conditions) -> Optional[str]:
     return at.installed.lacks(_QUANTISER)
 
 
-_INT8: Any = {"form": "onnx-int8", "precision": "int8", "device": "cpu", "is_calibrated": True}
+# Left to themselves, older releases take every second core for a hyperthread.
+_ON_THE_CPU: Any = {"device": "cpu", "settings": {"all_cores": True}}
+_INT8: Any = {**_ON_THE_CPU, "form": "onnx-int8", "precision": "int8", "is_calibrated": True}
 _FORMAT = Format("onnx", "ONNX", "onnx_runtime", "onnx", ".onnx", (".onnx",), protobuf_field=7)
 _ENGINE: Any = {"precision": "half", "settings": {"tensorrt": True}, "has_engine": True}
 RUNTIME = Runtime(
@@ -72,7 +74,7 @@ RUNTIME = Runtime(
     },
     candidates=(
         _candidate(22, "onnx-cuda", "CUDA", Conditions.lacks_gpu, device="gpu"),
-        _candidate(30, "onnx-cpu", "CPU", device="cpu"),
+        _candidate(30, "onnx-cpu", "CPU", **_ON_THE_CPU),
         _candidate(40, "onnx-int8", "CPU", Conditions.lacks_calibration, _quantiser, **_INT8),
         _candidate(
             21, "onnx-tensorrt-fp16", "Tensorrt", Conditions.lacks_gpu, device="gpu", **_ENGINE

@@ -18,6 +18,8 @@ def explained_input_errors(model: BaseModel, inputs: List[Dict[str, Any]]) -> It
     """Only inputs whose shape or meaning the signature leaves open can be the wrong ones."""
     try:
         yield
+    except BadInput:
+        raise
     except model.input_errors as error:
         open_to_doubt = any(
             None in (each["declared"] or [None]) or not each["dtype"].startswith("float")

@@ -7,6 +7,7 @@ import onnx
 import tf2onnx
 
 from ..runtimes.tf_frozen import read_graph, tensor_name
+from .onnx_padding import fold_padding
 
 _OPSET = 13  # The newest that JetPack 4's TensorRT 8.0 and ONNX Runtime 1.10 both take.
 
@@ -24,11 +25,12 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
         output_names=list(outputs.values()),
         shape_override={inner: request["shapes"][name] for name, inner in inputs.items()},
         opset=_OPSET,
-        output_path=path,
     )
     # tf2onnx leaves an op that it cannot convert as it is, and only logs that.
     known = {schema.name for schema in onnx.defs.get_all_schemas()}
     unknown = sorted({node.op_type for node in model.graph.node} - known)
     if unknown:
         raise ValueError(f"tf2onnx has no conversion for {', '.join(unknown)}.")
+    fold_padding(model.graph)
+    onnx.save(model, path)
     return {"path": path, "inputs": inputs, "outputs": outputs, "settings": {}}

@@ -26,7 +26,8 @@ class Model(BaseModel):
 
     def __init__(self, path: str, settings: Settings) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = settings.get("threads") or 0
+        usual = len(os.sched_getaffinity(0)) if settings.get("all_cores") else 0
+        options.intra_op_num_threads = settings.get("threads") or usual
         if (
             len(settings.get("networks", ())) > 1
         ):  # Idle threads of one would spin through the next.

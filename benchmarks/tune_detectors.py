@@ -1,0 +1,78 @@
+"""What `jetbench tune` gains on detectors: its folder and the stock model, timed in turns."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any, Dict, Iterator, List, Tuple
+
+from benchmarks.support.commands import PROTOBUF_VARIABLE, headline, record_of
+from benchmarks.support.detectors import exported, people, scenes
+from benchmarks.support.pairs import Row, alternately, verdict
+from benchmarks.tune_gains import Figures, gain, load_and_first_call, tuned
+from tests.support.outside_models import ssdlite
+
+PAIRS, SLOW_PAIRS = 6, 3
+# The search is not what is measured here. INT8 is ruled out, so that the detections are the same.
+BRIEF_TUNING = ("--runtime", "onnx", "--tolerance", 0.005, "--runs", 2, "--budget", 150)
+Sides = Tuple[List[Figures], List[Figures]]
+
+
+def run() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as scratch:
+        yield from _ssd("TF1 SSDLite", "jp5", ssdlite(), people(), Path(scratch, "1"), 1.4, 8)
+        for stack in ("jp5", "jp6"):
+            out = Path(scratch, stack)
+            yield from _ssd("TF2 SSD", stack, exported("ssd"), scenes(), out, 2, 50, 4)
+        yield from _faster_rcnn(Path(scratch, "rcnn"))
+
+
+def _ssd(
+    name: str, stack: str, model: Path, frames: Path, out: Path, *targets: float
+) -> Iterator[Row]:
+    what = f"{name}, {stack}"
+    yield _same_detections(what, tuned(stack, model, out, "--input", frames, *BRIEF_TUNING), out)
+    options = "--input", frames, "--duration", 4, "--no-trace"
+    pairs = PAIRS if len(targets) > 2 else 2 * PAIRS  # Its processes are the shorter.
+    sides = _in_turns(pairs, stack, "infer", model, out, *options)
+    figures = (
+        ("p50", lambda each: each["latency_p50_ms"], "ms"),
+        ("load and first call", load_and_first_call, "s"),
+        ("peak memory", lambda each: each["peak_rss_mib"], "MiB"),
+    )
+    for (title, figure, unit), least in zip(figures, targets):
+        before, after = ([figure(each) for each in side] for side in sides)
+        yield (f"{what}: {title}", *gain(before, after, unit, least))
+
+
+def _faster_rcnn(out: Path) -> Iterator[Row]:
+    what, model = "TF2 Faster R-CNN ResNet-50, jp4", exported("faster-rcnn")
+    options = "--input", scenes(), "--goal", "startup", "--score-threshold", 0.1
+    yield _same_detections(what, tuned("jp4", model, out, *options, *BRIEF_TUNING), out)
+    for title, pairs, least, variables in (
+        ("start to first result", PAIRS, 10, {}),
+        ("the same with pure-Python protobuf", SLOW_PAIRS, 40, {PROTOBUF_VARIABLE: "python"}),
+    ):
+        sides = _in_turns(pairs, "jp4", "load-time", model, out, "--input", scenes(), **variables)
+        before, after = ([each["ready_s"] for each in side] for side in sides)
+        yield (f"{what}: {title}", *gain(before, after, "s", least))
+
+
+def _in_turns(
+    pairs: int, stack: str, command: str, model: Path, out: Path, *options: Any, **variables: str
+) -> Sides:
+    def measured(path: Path) -> Figures:
+        return headline(record_of(stack, command, path, "--runs", 1, *options, **variables))
+
+    return alternately(pairs, lambda: measured(model), lambda: measured(out))
+
+
+def _same_detections(what: str, record: Dict[str, Any], out: Path) -> Row:
+    winner = record["results"][0]
+    accuracy, [frames] = winner["accuracy"], json.loads((out / "tuned.json").read_text())["inputs"]
+    error = max(accuracy["error"], accuracy.get("resized_error") or 0)
+    holds = winner.get("split") and error <= 0.005 and frames["accepts"][1:3] == [None, None]
+    return (
+        f"{what}: detections ({winner['variant']})",
+        f"error {error:.1g}, on {accuracy['inputs']} frames of several sizes",
+        verdict(bool(holds), "the same"),
+    )
