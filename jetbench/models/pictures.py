@@ -22,7 +22,10 @@ def is_picture(name: str) -> bool:
 def pictures_in(folder: str) -> List[str]:
     """In the order of their numbers. If it has none of its own, those of the folders in it."""
     return _own_pictures(folder) or [
-        path for inner in _entries(folder) if os.path.isdir(inner) for path in _own_pictures(inner)
+        path
+        for inner in _entries(folder)
+        if os.path.isdir(inner) and os.access(inner, os.R_OK)  # Not lost+found.
+        for path in _own_pictures(inner)
     ]
 
 

@@ -21,7 +21,6 @@ class Use(enum.Flag):
     KEY = enum.auto()  # Charted where there is room for a few only.
     CANDIDATES = enum.auto()  # In tune's table.
     FRAMES = enum.auto()  # A figure of a program's frames.
-    TASK = enum.auto()  # A score of a tuning candidate's answers.
 
 
 class Kind(NamedTuple):
@@ -123,9 +122,9 @@ _TABLE = (
     Kind("wall_s", "run time", Use.NONE),
     Kind("speedup", "speed-up", Use.NONE, more_is_better=True),
     Kind("speedup_over_function", "speed-up over tf.function", Use.NONE, more_is_better=True),
-    Kind("accuracy_pct", "accuracy", Use.TASK, more_is_better=True),
-    Kind("map_pct", "mAP", Use.TASK, "mAP", more_is_better=True),
-    Kind("agreement_pct", "same top class", Use.TASK, more_is_better=True),
+    Kind("accuracy_pct", "accuracy", Use.NONE, more_is_better=True),
+    Kind("map_pct", "mAP", Use.NONE, "mAP", more_is_better=True),
+    Kind("agreement_pct", "same top class", Use.NONE, more_is_better=True),
 )
 METRICS = {kind.name: kind for kind in _TABLE}
 

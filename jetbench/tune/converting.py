@@ -72,9 +72,7 @@ class Converter:
             self.form(earlier, subject)
         is_read = form.also_reads == subject.model.format
         source = self.form(ORIGINAL if is_read else form.source, subject)
-        made = self._made(name, form, subject, source)
-        keeps_shapes = subject.model.format == form.source
-        return {**made, **_taken_by(source if keeps_shapes else subject._asdict())}
+        return {**self._made(name, form, subject, source), **_taken_by(subject)}
 
     def _made(self, name: str, form: Form, subject: Subject, source: Json) -> Json:
         made = self._job.workspace.remembered(
@@ -147,7 +145,7 @@ class Converter:
             "packages": self._packages(form.package, form.also_needs),
             "workspace_bytes": self._job.engine_workspace_bytes,
             "min_score": self._job.options.min_score,
-            **_taken_by(subject._asdict()),
+            **_taken_by(subject),
         }
         timeout_s = self._job.time_left_s()
         trial = self._bench.run(f"converting to {name}", "convert_model", arguments, timeout_s)
@@ -162,8 +160,8 @@ class Converter:
         return {"failed": reason, "details": {"output": trial.output}}
 
 
-def _taken_by(form: Json) -> Json:
-    return {key: form[key] for key in ("shapes", "rows")}
+def _taken_by(subject: Subject) -> Json:
+    return {"shapes": subject.shapes, "rows": subject.rows}
 
 
 def require_room(failure_output: str) -> None:

@@ -4,6 +4,7 @@ from typing import List, Optional, Sequence
 
 from jetbench.compat import Json
 from jetbench.measure.settings import Settings
+from jetbench.record import Result
 from jetbench.record.types.details import Split, Tuning
 from jetbench.runtimes.catalogue import CANDIDATES
 from jetbench.runtimes.description import ORIGINAL, Candidate, Conditions
@@ -18,40 +19,37 @@ _THROUGHPUT_BATCHES = (4, 16)
 def try_all(
     job: Job, search: Search, converter: Converter, baseline: Candidate, tuning: Tuning
 ) -> None:
-    settings, goal = job.bench.settings, job.options.goal
     reference = converter.reference(baseline.batch)
     wholes = _listed(job, reference, baseline)
     splits = [
-        each._replace(name=f"split-{each.name}", is_split=True) for each in wholes if each.splits
-    ]
-    splits = [
-        each for each in splits if reference["is_wrapped"] and not _obstacle(each, job, reference)
+        each._replace(name=f"split-{each.name}", is_split=True)
+        for each in wholes
+        if reference["is_wrapped"] and each.splits and not _obstacle(each, job, reference)
     ]
     if splits:
         tuning["split"] = _split_facts(job, converter, baseline.batch)
     is_split = bool(splits) and "not_understood" not in tuning["split"]
-    can_be_fixed = converter.whole(baseline.batch).key != converter.whole(baseline.batch, True).key
-    for candidate in [*(splits if is_split else ()), *wholes]:
-        obstacle = _obstacle(candidate, job, reference)
-        if obstacle:
-            search.skip(candidate, f"{obstacle[0].upper()}{obstacle[1:]}.")
-            continue
-        result = search.try_once(candidate)
-        accuracy = result.details.get("accuracy")
-        may_be_its_shape = not accuracy or result.reason == FAILS_AT_ANOTHER_SIZE
-        is_open = candidate.form != ORIGINAL and not candidate.has_engine and can_be_fixed
-        if (
-            result.status == "failed"
-            and may_be_its_shape
-            and is_open
-            and not is_split
-            and reference["has_one_size"]
-        ):
-            search.try_once(candidate._replace(name=f"{candidate.name}, one size", is_fixed=True))
-    if goal in ("latency", "throughput", "energy"):
-        search.vary_threads()
-    if goal == "throughput":
-        search.vary_batch(_other_batches(settings, reference))
+    is_open = converter.whole(baseline.batch).key != converter.whole(baseline.batch, True).key
+    may_fix_shapes = is_open and reference["has_one_size"] and not is_split
+    # A whole detector takes minutes to convert, and seldom wins.
+    for group in [splits, wholes] if is_split else [wholes]:
+        for candidate in group:
+            obstacle = _obstacle(candidate, job, reference)
+            if obstacle:
+                search.skip(candidate, f"{obstacle[0].upper()}{obstacle[1:]}.")
+            elif _may_need_one_size(candidate, search.try_once(candidate)) and may_fix_shapes:
+                name = f"{candidate.name}, one size"
+                search.try_once(candidate._replace(name=name, is_fixed=True))
+        if job.options.goal in ("latency", "throughput", "energy"):
+            search.vary_threads()
+    if job.options.goal == "throughput":
+        search.vary_batch(_other_batches(job.bench.settings, reference))
+
+
+def _may_need_one_size(candidate: Candidate, result: Result) -> bool:
+    did_not_run = result.status == "failed" and "accuracy" not in result.details
+    is_open = candidate.form != ORIGINAL and not candidate.has_engine
+    return is_open and (did_not_run or result.reason == FAILS_AT_ANOTHER_SIZE)
 
 
 def _listed(job: Job, reference: Json, baseline: Candidate) -> List[Candidate]:
@@ -83,7 +81,7 @@ def _split_facts(job: Job, converter: Converter, batch: Optional[int]) -> Split:
         return {}
     facts = Split(networks=len(split["networks"]), steps=split["steps"])
     facts["lowest_score"] = split["lowest_score"]
-    if job.options.min_score:
+    if job.options.min_score and split["lowest_score"] is not None:
         facts["min_score"] = job.options.min_score
     return facts
 

@@ -57,7 +57,7 @@ class Search:
         """Fewer threads can be quicker on small models, and on boards with unequal cores."""
         cores = len(os.sched_getaffinity(0))
         best = [each for each in self._leaders() if self.results[each.name].device == "cpu"]
-        for each in best[:_VARIED]:
+        for each in [each for each in best if "threads" not in each.settings][:_VARIED]:
             for threads in sorted({1, cores // 2} - {0, cores}):
                 name = f"{each.name}, {threads} thread{'s' * (threads > 1)}"
                 self.try_once(

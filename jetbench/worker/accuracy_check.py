@@ -4,8 +4,7 @@ import os
 from typing import Any, Callable, Dict, List, Optional
 
 from .runtimes.accuracy import Comparison, compare
-from .runtimes.base import Arrays, BadInput
-from .runtimes.batches import Call
+from .runtimes.base import Arrays, BadInput, Call
 from .runtimes.samples import each_sample, read_samples, save_samples
 from .runtimes.user_code import import_user_modules
 from .task import Task

@@ -4,12 +4,10 @@ import itertools
 import math
 import random
 import time
-from typing import Any, Callable, Dict, List, Tuple
+from typing import Any, Dict, List, Tuple
 
 from .memory import rss_mib
-from .runtimes.base import Arrays
-
-Call = Callable[[Arrays], Any]
+from .runtimes.base import Arrays, Call
 
 _WARM_UP_CALLS = 10
 _WARM_UP_S = (0.3, 5.0)  # At least, at most.

@@ -34,7 +34,7 @@ def tune_answer(record: Record) -> str:
         sentences += [*_single(record), "The folder holds the original, behind the same load.py:"]
         return "\n".join([*unfinished, " ".join(sentences), usage])
     sentences = [_win(record), *sentences, *_single(record), *_ties(first, tuning)]
-    sentences += [_agreement(first, tuning), *_shapes(first), "To test the result:"]
+    sentences += [_agreement(first, tuning), *_limits(first, tuning), "To test the result:"]
     with_program = use_command(tuning["out"], tuning.get("command"))
     return "\n".join(
         [
@@ -157,6 +157,12 @@ def _agreement(winner: Result, tuning: Tuning) -> str:
     )
 
 
-def _shapes(winner: Result) -> List[str]:
-    is_narrowed = "fixed_shapes" in winner.details
-    return ["Unlike the original, it takes inputs of one size only."] if is_narrowed else []
+def _limits(winner: Result, tuning: Tuning) -> List[str]:
+    limits = []
+    if "fixed_shapes" in winner.details:
+        limits.append("Unlike the original, it takes inputs of one size only.")
+    if winner.details.get("split") and "min_score" in tuning["split"]:
+        limits.append(
+            f"It leaves out the boxes that score {tuning['split']['min_score']:g} or less."
+        )
+    return limits

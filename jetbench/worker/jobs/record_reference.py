@@ -18,13 +18,12 @@ from ..reference.drawing import CHECKED, Draw, draw
 from ..reference.judging import Judging, read_labels
 from ..reference.open_shapes import at_another_size, has_independent_rows, shapes_in
 from ..runtimes.accuracy import compare
-from ..runtimes.base import Arrays, BadInput
+from ..runtimes.base import Arrays, BadInput, Json
 from ..runtimes.detections import Detector
 from ..runtimes.samples import save_samples
 from ..startup import load_model
 from ..task.fitting import DoNotFit
 
-Json = Dict[str, Any]
 _GENERATED_SAMPLES = 8
 _MOST_JUDGED_BYTES = 512 * 2**20
 # How many inputs are scored, and for how long the original may take over them.

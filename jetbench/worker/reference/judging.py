@@ -2,14 +2,12 @@
 
 import json
 import os
-from typing import Any, Callable, Dict, Iterator, List, Optional
+from typing import Any, Callable, Iterator, List, Optional
 
-from ..runtimes.base import Arrays
+from ..runtimes.base import Arrays, Json
 from ..runtimes.samples import SampleWriter
 from ..task.fitting import DoNotFit, fitted, possible_tasks
 from .drawing import Draw
-
-Json = Dict[str, Any]
 
 
 def read_labels(path: Optional[str]) -> Optional[Json]:

@@ -6,8 +6,8 @@ from typing import Any, Callable, Dict, List, Optional, Tuple
 import numpy as np
 
 from ..runtimes.accuracy import compare
-from ..runtimes.base import Arrays, Spec
-from ..runtimes.batches import Call, rows_at, rows_in
+from ..runtimes.base import Arrays, Call, Spec
+from ..runtimes.batches import rows_at, rows_in
 
 _PROBES = 4
 _ROUNDING = 0.05  # A batch may be summed in another order.

@@ -1,9 +1,11 @@
 """What every loader offers."""
 
-from typing import Any, Dict, List, NamedTuple, Optional, Tuple, Type
+from typing import Any, Callable, Dict, List, NamedTuple, Optional, Tuple, Type
 
 Arrays = Dict[str, Any]  # numpy arrays by input or output name.
-Settings = Dict[str, Any]
+Json = Dict[str, Any]
+Settings = Json
+Call = Callable[[Arrays], Arrays]
 
 
 class BadInput(ValueError):

@@ -1,12 +1,9 @@
 """Serves any batch with a model that was converted for one batch size."""
 
-from typing import Callable
 
 import numpy as np
 
-from .base import Arrays
-
-Call = Callable[[Arrays], Arrays]
+from .base import Arrays, Call
 
 
 def rows_in(feed: Arrays) -> int:

@@ -8,10 +8,9 @@ import json
 import os
 from typing import Any, Dict, Iterable, List, NamedTuple, Optional
 
-from ..runtimes.base import Arrays
+from ..runtimes.base import Arrays, Json
 from . import classes, detection
 
-Json = Dict[str, Any]
 _KINDS: Json = {"accuracy_pct": classes, "agreement_pct": classes, "map_pct": detection}
 _FILE = "task.json"
 

@@ -1,16 +1,14 @@
 """A detector's boxes, in the terms of COCO labels."""
 
 import itertools
-from typing import Any, Dict, Iterator, List, NamedTuple, Sequence, Tuple
+from typing import Any, Iterator, List, NamedTuple, Sequence, Tuple
 
 import numpy as np
 
 from ..feeds.shapes import channels_first
-from ..runtimes.base import Arrays
+from ..runtimes.base import Arrays, Json
 from ..runtimes.detections import Detector, Found
 from .mean_ap import Boxes, mean_ap
-
-Json = Dict[str, Any]
 
 
 class _Answer(NamedTuple):

@@ -1,14 +1,15 @@
 """Finds the task, and the reading of the labels, that fits the original."""
 
 import collections
-from typing import Any, Dict, List, Optional, Tuple
+from typing import Any, List, Optional, Tuple
 
-from ..runtimes.base import Arrays
+from ..runtimes.base import Arrays, Json
 from ..runtimes.detections import Detector
 from . import Task, classes, detection
 
-Json = Dict[str, Any]
 _LEAST_MAP = 0.01
+_ABOVE_CHANCE = 0.15  # Of the way from chance to all right.
+_LEAST_FOR_FOLDERS = 0.5  # Below it, a wrong numbering is likelier than so poor a model.
 _TRIED_IMAGES = 100
 
 
@@ -25,7 +26,7 @@ def possible_tasks(
     if labels and "images" in labels:
         if not detector:
             raise DoNotFit("they are boxes, and the model gives no boxes with a list of scores")
-        reading = {"detector": detector._asdict(), "outputs": [detector.boxes]}
+        reading = {"detector": detector._asdict(), "outputs": list(checked[0])}
         return [Task("map_pct", {**reading, "min_score": limits["min_score"] or 0}, [], [])]
     if labels and not names:
         wanted = "; a detector needs COCO JSON" if detector else ""
@@ -60,8 +61,11 @@ def fitted(
     task, given = max(ways, key=lambda way: _hits(*way))
     known = collections.Counter(truth for truth in task.truths if truth is not None)
     share = _hits(task, given) / max(sum(known.values()), 1)
-    if share <= min(0.5, 1.5 / max(len(known), 1)) + 0.1 * (len(known) == 2):
+    chance = 1 / max(len(known), 2)
+    if share <= chance + _ABOVE_CHANCE * (1 - chance):
         raise DoNotFit(f"the original gets {share:.0%} of them right, which is about chance")
+    if labels.get("are_folders") and share < _LEAST_FOR_FOLDERS:
+        raise DoNotFit(f"the original would get only {share:.0%} right")
     return task, given
 
 

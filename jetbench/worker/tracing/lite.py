@@ -7,11 +7,10 @@ import time
 from pathlib import Path
 from typing import Any, Dict, List, Sequence, Set, Tuple
 
-from ..runtimes.base import Arrays
+from ..runtimes.base import Arrays, Json
 from ..structure import PARTS, Node, Structure
 from . import WARM_UP_CALLS, plain_facts
 
-Json = Dict[str, Any]
 _SUBGRAPHS = 2  # A field of a Model, in TFLite's schema.
 _OUTPUTS, _OPERATORS = 2, 3  # Fields of a SubGraph.
 _ROUNDS, _LEAST_ROUNDS, _LONGEST_S = 25, 5, 5

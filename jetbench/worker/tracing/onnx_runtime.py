@@ -6,11 +6,10 @@ import os
 import statistics
 from typing import Any, Dict, Iterator, List, Tuple
 
-from ..runtimes.base import Arrays
+from ..runtimes.base import Arrays, Json
 from ..structure import Node, Structure
 from . import TRACED_CALLS, WARM_UP_CALLS, Cost, plain_facts, trace_of
 
-Json = Dict[str, Any]
 _HAVE_BODIES = ("Loop", "If", "Scan")
 _TIMED = "_kernel_time"
 
