@@ -1,6 +1,5 @@
 """Serves any batch with a model that was converted for one batch size."""
 
-
 import numpy as np
 
 from .base import Arrays, Call

@@ -63,7 +63,7 @@ def _only_moves_a_leading_axis(step: Step) -> bool:
     if step.op in ("Pack", "Unpack"):
         return step.attributes["axis"] == 0 and len(step.inputs) == len(step.twin.outputs) == 1
     others = [each.constant for each in step.inputs[1:]]
-    if step.op not in _VIEWS or (step.op == "StridedSlice" and (others[2] != 1).any()):
+    if step.op not in _VIEWS or (step.op == "StridedSlice" and np.any(others[2] != 1)):
         return False
     sizes = step.inputs[0].tensor.shape.as_list()
     frame = np.broadcast_to(False, [size or _HUGE_SIDE for size in sizes])

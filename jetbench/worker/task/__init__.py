@@ -6,7 +6,7 @@ start at 0, the reading on which the original scores best is taken for all candi
 
 import json
 import os
-from typing import Any, Dict, Iterable, List, NamedTuple, Optional
+from typing import Any, Iterable, List, NamedTuple, Optional
 
 from ..runtimes.base import Arrays, Json
 from . import classes, detection
