@@ -18,7 +18,7 @@ RANDOM = np.random.RandomState(0)
 
 
 def layer(inputs, outputs, stride=1, gain=1.0):
-    """Called inside a tf.function, it has variables; inside a v1 graph, constants."""
+    """Made eagerly, it has variables; inside a graph, constants."""
     values = np.float32(RANDOM.normal(0, gain / np.sqrt(9 * inputs), (3, 3, inputs, outputs)))
     weights = tf.Variable(values) if tf.executing_eagerly() else values
     HOLDER.weights += [weights] * tf.executing_eagerly()
@@ -183,6 +183,16 @@ def save_frozen_ssd():
     Path("old_ssd.pb").write_bytes(graph_def.SerializeToString())
 
 
+def save_tflite():
+    def detect(frames):
+        return boxes_and_scores()(tf.image.resize(frames, [SIDE, SIDE]))[0]
+
+    traced = tf.function(detect, autograph=False).get_concrete_function(Spec([1, 99, 99, 3]))
+    Path("resizing.tflite").write_bytes(
+        tf.lite.TFLiteConverter.from_concrete_functions([traced]).convert()
+    )
+
+
 if __name__ == "__main__":
     os.chdir(sys.argv[1])
     one_frame = Spec([1, None, None, 3], tf.uint8, "frames")
@@ -196,4 +206,5 @@ if __name__ == "__main__":
         HOLDER = tf.Module()
         HOLDER.weights = []
         save_function(name, build(), spec, holder=HOLDER)
+    save_tflite()
     save_frozen_ssd()

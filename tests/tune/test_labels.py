@@ -52,6 +52,7 @@ def npy(array):
         "2.000000000000000000e+00\n0.000000000000000000e+00\n1.000000000000000000e+00\n",
         ",label\n0,2\n1,0\n2,1\n",
         NAMED,
+        "Validation set\n\nfile,label\n(name),(id)\n" + NAMED,
         NAMED.replace(",", " "),
         "\ufeffsep=;\nFile Name;Class;\n" + NAMED.replace(",", ";").replace("\n", ";\n") + ";;\n",
         ("image\tlabel\n" + NAMED.replace(",", "\t")).encode("utf-16"),
@@ -66,6 +67,10 @@ def npy(array):
 )
 def test_every_usual_way_of_writing_classes_gives_the_same(tmp_path, content):
     assert read(tmp_path, content)["numberings"][0][1] == [2, 0, 1]
+
+
+def test_a_spreadsheets_error_leaves_its_input_without_a_label(tmp_path):
+    assert read(tmp_path, "2\n#N/A\n1\n")["numberings"][0][1] == [2, None, 1]
 
 
 def test_class_folders_are_labels_and_one_folder_is_none(tmp_path):

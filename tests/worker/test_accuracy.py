@@ -124,3 +124,19 @@ def test_samples_survive_storage_whatever_their_names_and_bytes(tmp_path):
     save_samples(str(tmp_path / "samples.npz"), [sample])
     (restored,) = read_samples(str(tmp_path / "samples.npz"))
     assert (restored["file"].tolist(), restored["a/b:0"]) == ([b"\x00end\x00", b""], 2)
+
+
+def test_a_two_stage_detector_may_change_a_few_proposals_but_not_most():
+    random = np.random.RandomState(0)
+    corners = np.arange(12, dtype=np.float32)[:, None] + np.float32([0, 0, 0.9, 0.9])
+    expected = [
+        {"boxes": corners[None], "scores": -np.sort(-random.uniform(0.6, 1, (1, 12)))}
+        for _ in range(4)
+    ]
+
+    def error(changed, is_two_stage):
+        lower = 0.2 * (np.arange(12) >= 12 - changed)
+        actual = [{**each, "scores": each["scores"] - lower} for each in expected]
+        return compare(expected, actual, 0.005, 0.3, is_two_stage).error
+
+    assert (error(2, False), error(2, True), error(6, True)) == pytest.approx((0.2, 0, 0.2))

@@ -174,3 +174,12 @@ def test_a_folder_of_frames_is_read_in_order_without_its_clutter(tmp_path):
 )
 def test_a_fixed_first_size_counts_as_a_batch_only_where_it_can_be_one(shape, batch):
     assert feeds_for([Spec("x", "float32", shape)]).facts["batch"] == batch
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_feeds_from_anywhere_in_a_file_are_its_rows_there(tmp_path, order):
+    rows = np.asarray(np.random.RandomState(0).rand(301, 40, 30), np.float32, order)
+    source = from_arrays(tmp_path, [Spec("x", "float32", [None, 40, 30])], rows, batch=2).source
+    feeds = [feed["x"] for feed in source.at([0, 27, 28, 150])]
+    assert (source.count, source.items) == (151, 301)
+    np.testing.assert_array_equal(feeds, rows.take([[0, 1], [54, 55], [56, 57], [300, 300]], 0))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from typing import List, Optional
 
 from jetbench.compat import Json
@@ -12,6 +13,8 @@ from jetbench.record.files import JsonFile
 from jetbench.tune.labels.classes import from_array, from_folders, from_table
 from jetbench.tune.labels.coco import from_coco
 
+_JSON = re.compile(r"^\s*[{[]", re.MULTILINE)
+_HEAD = 1000  # Characters, which may start with a comment.
 _FILE = JsonFile("file of labels", "Give those of a validation set.", most_mib=128)
 
 
@@ -37,9 +40,7 @@ def _read(path: str, files: Optional[List[str]]) -> Json:
         if content.startswith(b"\x93NUMPY"):
             return from_array(content, files)
         text = content.decode(json.detect_encoding(content))
-        return (
-            from_coco(text, files) if text.lstrip()[:1] in ("{", "[") else from_table(text, files)
-        )
+        return from_coco(text, files) if _JSON.search(text[:_HEAD]) else from_table(text, files)
     except UnicodeError:
         fault = "it is neither a .npy file nor text in UTF-8; save it as CSV UTF-8"
     except ValueError as error:

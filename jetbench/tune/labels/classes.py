@@ -8,15 +8,19 @@ import csv
 import io
 import os
 import re
-from typing import List, Optional, Sequence
+from typing import List, Optional, Sequence, Tuple
 
 from jetbench.compat import Json
 from jetbench.models.pictures import is_picture
 from jetbench.tune.labels.naming import places_of
 
 _WHOLE = re.compile(r"\d{1,9}(\.0*(e\+00)?)?|\d\.\d+e\+0\d")  # As numpy.savetxt writes them too.
-_LABEL_HEADING = re.compile(r"(true|gt)?[ _]?(label|class|category|target|y)(e?s|[ _]?\w+)?", re.I)
-_NAME_HEADING = re.compile(r"(file|image|img|path|name|id)\w*( \w+)?", re.I)
+_IS_NO_ROW = re.compile(r"[\s,;]*|# .*|sep=.|```\w*", re.I)
+_NO_VALUE = re.compile(r"#.*|n/a|nan|null", re.I)  # With a spreadsheet's errors.
+_LABEL_HEADING = re.compile(
+    r"(true|gt)?[ _]?(label|class|category|target|y)(e?s|[ _]\w+|id|name)?", re.I
+)
+_NAME_HEADING = re.compile(r"(file|image|img)?[ _]?(name|path|id)|file|image", re.I)
 
 
 def from_folders(files: Sequence[str]) -> Optional[Json]:
@@ -44,41 +48,46 @@ def from_array(content: bytes, files: Optional[Sequence[str]]) -> Json:
 
 def from_table(text: str, files: Optional[Sequence[str]]) -> Json:
     """A label a row, alone or with its picture's name, under a heading or not."""
-    lines = [line for line in text.splitlines() if line.strip(" \t,;") and line[0] != "#"]
-    lines = lines[1:] if lines and lines[0].lower().startswith("sep=") else lines
-    if not lines:
-        raise ValueError("it is empty")
-    delimiter = next((each for each in "\t;," if each in lines[0]), None)
-    delimiter = delimiter or (" " if is_picture(lines[0].split()[0]) else ",")
-    try:
-        rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
-    except csv.Error as error:
-        raise ValueError(f"it is not CSV ({error})") from None
-    rows = [[cell.strip() for cell in row] + [""] * (len(rows[0]) - len(row)) for row in rows]
-    filled = [n for n in range(len(rows[0])) if any(row[n] for row in rows)]
-    first = rows[0]
-    headed = [n for n in filled if _LABEL_HEADING.fullmatch(first[n]) and not _recurs(rows, n)]
-    has_heading = bool(headed) or any(_NAME_HEADING.fullmatch(cell) for cell in first)
-    body = rows[has_heading:]
-    if not body:
-        raise ValueError("it has a heading and no labels")
+    above, body = _rows(text)
+    filled = [n for n in range(len(body[0])) if any(row[n] for row in body)]
+    headed = [n for n in filled if any(_LABEL_HEADING.fullmatch(row[n]) for row in above)]
     named = [n for n in filled if is_picture(body[0][n])]
     others = headed or [n for n in filled if n not in named]
-    if len(others) != 1 and (headed or len(filled) != 2):
+    if len(others) != 1 and (headed or len(others) != 2 or named):
         raise ValueError("it is unclear which column has the labels; head that one `label`")
-    labels = [row[others[-1]] for row in body]
-    named = named or [
-        n for n in filled if n != others[-1] and has_heading and _NAME_HEADING.fullmatch(first[n])
-    ]
+    labels = ["" if _NO_VALUE.fullmatch(row[others[-1]]) else row[others[-1]] for row in body]
+    named = named or [n for n in filled if any(_NAME_HEADING.fullmatch(row[n]) for row in above)]
     if not (named and files):
         return _in_order(labels, files)
     places = places_of(files, [row[named[0]] for row in body])
     return _numbered([None if place is None else labels[place] for place in places], labels)
 
 
-def _recurs(rows: List[List[str]], column: int) -> bool:
-    """Then the first cell is a class like the others, such as "class_a", and no heading."""
-    return any(_LABEL_HEADING.fullmatch(row[column]) for row in rows[1:])
+def _rows(text: str) -> Tuple[List[List[str]], List[List[str]]]:
+    """The titles and headings, and the rows of labels. All have the same length."""
+    lines = [each for each in text.splitlines() if not _IS_NO_ROW.fullmatch(each)]
+    if not lines:
+        raise ValueError("it is empty")
+    naming = (n for n, line in enumerate(lines) if any(map(is_picture, re.split(r'[\s,;"]', line))))
+    first = next(naming, None)
+    sample = lines[-1 if first is None else first]
+    delimiter = next((each for each in "\t;," if each in sample), "," if first is None else " ")
+    try:
+        rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+    except csv.Error as error:
+        raise ValueError(f"it is not CSV ({error})") from None
+    width = max(map(len, rows))
+    rows = [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in rows]
+    if first is None:
+        headings = [n for n, row in enumerate(rows) if any(map(_is_a_heading, row))]
+        first = headings[0] + 1 if len(headings) == 1 else 0  # More are classes, as "class_a".
+    if first >= len(rows):
+        raise ValueError("it has a heading and no labels")
+    return rows[:first], rows[first:]
+
+
+def _is_a_heading(cell: str) -> bool:
+    return bool(_LABEL_HEADING.fullmatch(cell) or _NAME_HEADING.fullmatch(cell))
 
 
 def _in_order(labels: List[str], files: Optional[Sequence[str]]) -> Json:
@@ -89,6 +98,8 @@ def _in_order(labels: List[str], files: Optional[Sequence[str]]) -> Json:
 
 def _numbered(labels: Sequence[Optional[str]], known: Sequence[str] = ()) -> Json:
     names = sorted(set(filter(None, [*labels, *known])))
+    if not names:
+        raise ValueError("it has no label in it")
     orders = {
         "classes count from 0 in the sorted order of their names": names,
         "classes count from 0 in the sorted order of their names, whatever their case": sorted(

@@ -2,6 +2,7 @@
 
 import collections
 import json
+import math
 from typing import Any, Dict, List, Optional, Sequence
 
 from jetbench.compat import Json
@@ -45,7 +46,7 @@ def _truth(image: Json, annotations: List[Json]) -> Json:
     """With corners as shares of the image."""
     width, height, corners = float(image["width"]), float(image["height"]), []
     for each in annotations:
-        if len(each["bbox"]) != 4:
+        if len(each["bbox"]) != 4 or not all(math.isfinite(float(n)) for n in each["bbox"]):
             raise ValueError(f"a bbox of image {image['id']} is not four numbers")
         left, top, wide, tall = map(float, each["bbox"])
         corners.append([left / width, top / height, (left + wide) / width, (top + tall) / height])
