@@ -63,7 +63,7 @@ def _score_blocks(record: Record, measured: List[Result]) -> List[Block]:
 
 def _error(result: Result) -> str:
     error = result.details.get("accuracy", {}).get("error")
-    return "-" if error is None else f"{error:.1g}"
+    return "-" if error is None else f"{error:.1g}" if error < 1 else f"{error:.0f}"
 
 
 def _device(result: Result) -> str:

@@ -10,6 +10,7 @@ from jetbench.report.html.scaling import merged, merging_note, value_axis
 
 _MOST_MODES = 64  # A board has about ten.
 _HEADROOM = 1.12  # For the name above the highest dot.
+_SLOWEST_PLOTTED = 1.5  # Times the baseline. A slower one would squeeze the others together.
 _TONES = {"A": "main", "B": "warning"}
 
 
@@ -33,11 +34,13 @@ def accuracy_against_latency(record: Record) -> List[Figure]:
     metric = tuning["task"]["metric"] if "task" in tuning else None
     tones, legend = _roles(tuning)
     dots, series = [], []
+    roles = [each.value("latency_p50_ms") or 0 for each in record.results if each.variant in tones]
+    slowest_ms = _SLOWEST_PLOTTED * max(roles, default=0)
     # The names of the winner and the baseline get the first pick of places.
     for result in sorted(record.results, key=lambda each: each.variant not in tones):
         latency, accuracy = result.value("latency_p50_ms"), result.details.get("accuracy")
         height = result.value(metric) if metric else accuracy and accuracy["error"]
-        if latency and isinstance(height, (int, float)):
+        if latency and latency <= slowest_ms and isinstance(height, (int, float)):
             tone = tones.get(result.variant, "main" if result.status == "ok" else "warning")
             dots.append(Label(latency, height, result.variant))
             series.append(Series([(latency, height)], tone, joined=False, dotted=True))
@@ -53,7 +56,7 @@ def accuracy_against_latency(record: Record) -> List[Figure]:
         value_axis(
             [min(heights) - margin * bool(metric), max(heights) + margin], from_zero=not metric
         ),
-        series,
+        series[::-1],
         bands=[Band(frame_ms, frame_ms, f"{fps:g} a second")] if fps else [],
         labels=dots,
         x_title=kind_of("latency_p50_ms").heading_with_unit,
