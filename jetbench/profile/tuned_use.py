@@ -4,6 +4,7 @@ import collections
 import os
 from typing import Counter, Dict, Sequence
 
+from jetbench.compat import Json
 from jetbench.errors import InputError
 from jetbench.models.model_file import TUNED_MANIFEST
 from jetbench.profile.process import WatchedProcess
@@ -16,8 +17,8 @@ _MANIFEST = JsonFile("manifest of a tuned folder", "Tune again.")
 _MOST_REASONS = 5
 
 
-def original_of(folder: str) -> str:
-    """The name of the model that the folder was made from."""
+def original_of(folder: str) -> Json:
+    """What its manifest says of the model that the folder was made from."""
     if not os.path.isfile(os.path.join(folder, TUNED_MANIFEST)):
         raise InputError(f"--use takes a folder that `jetbench tune` wrote, and {folder} is none.")
     recognise(folder)
@@ -27,10 +28,10 @@ def original_of(folder: str) -> str:
             f"{folder} does not say which model it was made from, since an earlier jetbench "
             "wrote it. Its load.py still works. For --use, run `jetbench tune` again."
         )
-    return str(original["name"])
+    return original
 
 
-def use_of(folder: str, original: str, processes: Sequence[WatchedProcess]) -> UsedFolder:
+def use_of(folder: str, original: Json, processes: Sequence[WatchedProcess]) -> UsedFolder:
     events: Dict[str, Counter[str]] = collections.defaultdict(collections.Counter)
     for site, count in (each for process in processes for each in process.counts.items()):
         if site.role is Role.COUNT and site.path == folder:
@@ -39,7 +40,8 @@ def use_of(folder: str, original: str, processes: Sequence[WatchedProcess]) -> U
     others = sum(events["fell back"].values()) - sum(fell_back.values())
     return UsedFolder(
         folder=folder,
-        original=original,
+        original=str(original["name"]),
+        dropped_outputs=original.get("dropped_outputs", []),
         replaced=bool(events["replaced"]),
         served=sum(events["served"].values()),
         fell_back={**fell_back, **({"other reasons": others} if others else {})},

@@ -88,9 +88,9 @@ def _lost_too_much(task: TaskScore, options: TuneOptions) -> str:
 def _too_far_off(accuracy: Accuracy, precision: str) -> str:
     """A looser tolerance is offered only for a near miss, since it would pass a fault too."""
     error = accuracy["error"] or 0
+    what = "A detection's score or box" if accuracy.get("of_detections") else accuracy["output"]
     said = (
-        f"Rejected. {accuracy['output']} is off by {error:.3g}, "
-        f"against a tolerance of {accuracy['tolerance']:g}"
+        f"Rejected. {what} is off by {error:.3g}, against a tolerance of {accuracy['tolerance']:g}"
     )
     if error <= _NEAR_MISS_FACTOR * _TOLERANCES[precision]:
         return f"{said}; --tolerance {_rounded_up(error):g} would pass it."

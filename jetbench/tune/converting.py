@@ -155,7 +155,9 @@ class Converter:
             self._job.time_left_s()  # Raises if it was the budget that ran out.
         require_room(trial.failure.message + trial.output)
         reason = trial.failure.message
-        if name != "split":
+        if name == "split" and trial.failure.kind != "input":
+            reason = f"Splitting it failed. {reason}"
+        elif name != "split":
             reason = f"Converting to {name} failed. {reason}"
         return {"failed": reason, "details": {"output": trial.output}}
 

@@ -79,11 +79,9 @@ def _split_facts(job: Job, converter: Converter, batch: Optional[int]) -> Split:
         return {"not_understood": str(failure)}
     except OutOfTime:  # Each candidate is then listed as untried.
         return {}
-    facts = Split(networks=len(split["networks"]), steps=split["steps"])
-    facts["lowest_score"] = split["lowest_score"]
-    if job.options.min_score and split["lowest_score"] is not None:
-        facts["min_score"] = job.options.min_score
-    return facts
+    return Split(
+        networks=len(split["networks"]), steps=split["steps"], lowest_score=split["lowest_score"]
+    )
 
 
 def _other_batches(settings: Settings, reference: Json) -> Sequence[int]:

@@ -45,9 +45,7 @@ class Search:
         except OutOfTime:
             self.skip(candidate, OUT_OF_TIME)
             return self.results[candidate.name]
-        cost, usual = self._cost(result), self._cost(self.results[self._baseline.name])
-        if max(cost, usual) < math.inf:
-            result.metrics["speedup"] = Metric(usual / cost)
+        self._set_speedup(result)
         may_be_coarser = self._job.bench.settings.input or self._job.options.allow_reduced_precision
         if result.status == "ok" and candidate.precision != "full" and not may_be_coarser:
             result.details["held_back"] = True
@@ -81,6 +79,9 @@ class Search:
         function = next((each for each in entrants if each.candidate.name == FUNCTION), None)
         for each in entrants:
             self._replace_with_final(each, baseline, function)
+        for result in self.results.values():
+            if "finalist" not in result.details:  # The baseline's figure has changed.
+                self._set_speedup(result)
         rivals = self._in_the_running(entrants)
         others = [each for each in rivals if each is not baseline]
         winner = winner_among(others, baseline if baseline in rivals else None)
@@ -97,6 +98,11 @@ class Search:
         if candidate == self._baseline and result.status == "ok":
             result.metrics["speedup"] = Metric(1.0)
         return result
+
+    def _set_speedup(self, result: Result) -> None:
+        cost, usual = self._cost(result), self._cost(self.results[self._baseline.name])
+        if max(cost, usual) < math.inf:
+            result.metrics["speedup"] = Metric(usual / cost)
 
     def _cost(self, result: Result) -> float:
         figures = {name: metric.value for name, metric in result.metrics.items()}

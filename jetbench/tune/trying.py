@@ -1,5 +1,6 @@
 """Builds one candidate, times it briefly and checks its outputs."""
 
+import re
 from pathlib import Path
 from typing import Dict, List, Optional
 
@@ -23,6 +24,7 @@ _FINAL_CALLS = {"least_s": 1.5, "most_s": 5.0, "calls": 40}
 _TIMED_INPUTS = 4  # More would count against a candidate's memory.
 _NEEDS_ONE_SIZE = "It takes one size, and the inputs have several."
 _LONGEST_REASON = 400
+_CLUTTER = re.compile(r"\S*\.jetbench-work/\S*/|(Stateful)?PartitionedCall(_\d+)?/")
 
 
 class CandidateRunner:
@@ -131,7 +133,7 @@ def with_task_metric(result: Result) -> Result:
 def explained(result: Result, failed: Result) -> Result:
     """A failed candidate names its cause in its reason, and raises no finding of its own."""
     causes = causes_of_failure(failed.details.get("output", ""))
-    reason = shortened(" ".join(str(result.reason).split()), _LONGEST_REASON)
+    reason = shortened(" ".join(_CLUTTER.sub("", str(result.reason)).split()), _LONGEST_REASON)
     result.reason = reason + "".join(f" See `jetbench explain {cause}`." for cause in causes[:1])
     result.details.pop("output", None)
     result.details.pop("failure", None)

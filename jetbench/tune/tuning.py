@@ -73,6 +73,8 @@ def _asked(options: TuneOptions, settings: Settings) -> Tuning:
     tuning = Tuning(goal=options.goal, metric=GOALS[options.goal], budget_s=settings.budget_s)
     if options.invocation:
         tuning["arguments"] = list(options.invocation)
+    if options.min_score:
+        tuning["min_score"] = options.min_score
     if settings.fps:
         tuning["fps"] = settings.fps
     return tuning

@@ -5,6 +5,7 @@ from typing import Any, Callable, Dict, List, Optional
 
 from .runtimes.accuracy import Comparison, compare
 from .runtimes.base import Arrays, BadInput, Call
+from .runtimes.detections import Detector
 from .runtimes.samples import each_sample, read_samples, save_samples
 from .runtimes.user_code import import_user_modules
 from .task import Task
@@ -28,6 +29,9 @@ def check_accuracy(model: Call, request: Dict[str, Any]) -> Dict[str, Any]:
     found = _compared(expected, actual, request)
     facts = {**found._asdict(), "tolerance": request["tolerance"], "inputs": len(inputs)}
     del facts["errors"]
+    detector = Detector.found_in(expected, request["score_threshold"])
+    if detector and found.output == detector.boxes:
+        facts["of_detections"] = True
     if request["comparison"]:
         objection = _users_objection(request["comparison"], expected, actual)
         facts.update(problem=objection, proves_nothing=None)

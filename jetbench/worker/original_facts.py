@@ -32,6 +32,7 @@ def original_facts(
     return {
         "inputs": [dict(spec._asdict()) for spec in model.inputs],
         "outputs": [dict(spec._asdict()) for spec in model.outputs if spec.name in kept],
+        "dropped_outputs": sorted(set(expected) - set(kept)),
         "signatures": signatures,
         "signature": signatures and choose_signature(signatures, settings["signature"]),
         "attributes": attributes,

@@ -134,6 +134,12 @@ def test_a_beaten_baseline_sits_out_while_close_finalists_go_on():
     assert len(search.outcome["tied"]) == 1
 
 
+def test_a_candidate_that_was_timed_once_is_held_against_the_baselines_final_figure():
+    results = searched({"base": 10, "slow": 8, "good": 2}, noise=0.1)[1].results
+    base, slow = (results[name].value("latency_p50_ms") for name in ("base", "slow"))
+    assert results["slow"].value("speedup") == pytest.approx(base / slow)
+
+
 def test_too_few_rounds_are_said_first_with_the_command_that_goes_on():
     winner, search, _ = searched({"base": 10, "good": 8}, runs=2)
     first, command = answer_of(search, winner).splitlines()[:2]

@@ -114,5 +114,5 @@ def test_a_lowest_score_drops_just_the_detections_below_it(detectors, tmp_path):
 
 
 def test_what_is_not_understood_is_named(detectors, tmp_path):
-    with pytest.raises(BadInput, match="not understood: it has a loop whose length depends"):
+    with pytest.raises(BadInput, match="not understood, since it has a loop whose length depends"):
         split(detectors / "looping", tmp_path)

@@ -5,10 +5,11 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from tests.support.cli import record_of, refusal, values
+from tests.support.cli import CHECKOUT, record_of, refusal, values
 
 pytestmark = [pytest.mark.stack, pytest.mark.xdist_group("tuned")]
 
@@ -118,3 +119,17 @@ def test_other_commands_take_the_folder_as_a_model(tuned):
     assert (status, record["results"][0]["variant"]) == (0, "tuned")
     assert record["method"]["threads"] == 1
     assert "tuned already" in refusal("tune", tuned[1], "--out", tuned[1].parent / "again")
+
+
+@pytest.mark.parametrize("imports", ["tensorflow, lite", "lite, tensorflow"])
+def test_the_small_tflite_runtime_and_tensorflow_can_be_in_one_program(
+    tuned, private_extras, imports
+):
+    folders = list(Path(private_extras["XDG_CACHE_HOME"]).glob("jetbench/extras/tflite-runtime*"))
+    if not (folders and sys.version_info[:2] == (3, 8)):
+        pytest.skip("only tflite-runtime clashes, and it is for Python 3.8")
+    lines = {"lite": "from jetbench.worker.runtimes import lite", "tensorflow": "import tensorflow"}
+    code = f"import sys; sys.path += {[str(CHECKOUT), str(folders[0])]}; "
+    code += "; ".join(lines[name] for name in imports.split(", "))
+    done = python_in(tuned[1], "-c", f"{code}; print(lite.Interpreter.__module__)")
+    assert done.stdout.endswith(b"tflite_runtime.interpreter\n")

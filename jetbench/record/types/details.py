@@ -38,7 +38,6 @@ class Split(TypedDict, total=False):
     networks: int
     steps: int  # In numpy.
     lowest_score: Optional[float]  # From which the export suppresses.
-    min_score: float
     not_understood: str
 
 
@@ -55,6 +54,7 @@ class Tuning(TypedDict, total=False):
     arguments: List[str]  # Of this `jetbench tune`.
     budget_s: float
     fps: float
+    min_score: float
     task: TunedTask
     unused_labels: str  # Why the names of the input's folders were not taken as classes.
     split: Split

@@ -84,6 +84,7 @@ class UsedFolder(TypedDict):
     served: int
     fell_back: Dict[str, int]  # Calls that went to the original, by the reason.
     passed_over: List[str]  # Why a load of the model was left as it was.
+    dropped_outputs: NotRequired[List[str]]
     original_loaded_for: List[str]
 
 

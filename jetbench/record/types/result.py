@@ -50,6 +50,7 @@ class Accuracy(TypedDict):
     passed: bool
     tolerance: float
     inputs: NotRequired[int]
+    of_detections: NotRequired[bool]  # The error is a change in a score or a box.
     resized_error: NotRequired[Optional[float]]  # At another size; None if it failed there.
     task: NotRequired[TaskScore]
 

@@ -79,6 +79,9 @@ def _use_lines(used: UsedFolder) -> List[str]:
     missed = sum(used["fell_back"].values())
     lines = [f"The tuned folder served {used['served']} calls, and the original {missed}."]
     lines += [f"{count} because {reason}." for reason, count in used["fell_back"].items()]
+    if used["served"] and used.get("dropped_outputs"):
+        dropped = ", ".join(used["dropped_outputs"])
+        lines.append(f"It was tuned with --output, so the program did not get {dropped}.")
     if used["original_loaded_for"]:
         lines.append(f"The original had to be loaded, for {used['original_loaded_for'][0]}.")
     if used["served"]:

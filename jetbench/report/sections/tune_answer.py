@@ -9,6 +9,7 @@ from jetbench.report.sections.next_steps import use_command
 from jetbench.report.text import interval
 
 _NO_INTERVAL = "One process gives no interval, so no gain is proven; --runs 3 or more can."
+_NEEDS_INPUTS = "It needs --input that the model responds to."
 _NAMED = 3
 _ENOUGH_RUNS = 8
 
@@ -23,18 +24,27 @@ def tune_answer(record: Record) -> str:
     python = record.stack.get("python", {}).get("executable", "python3")
     usage = command_line(python, f"{tuning['out']}/load.py")
     unfinished = _unfinished(record)
-    sentences = [*_rate(first, tuning), *_not_split(tuning)]
+    sentences = _rate(first, tuning)
     if tuning["winner"] == tuning["baseline"]:
         if "doubt" in tuning:
-            sentences.insert(0, f"Nothing was tried, since {tuning['doubt']}. Give real --input.")
+            sentences.insert(0, f"Nothing was tried, since {tuning['doubt']}. {_NEEDS_INPUTS}")
         elif not (unfinished or "fps" in tuning):
             sentences.insert(
                 0, f"Nothing was shown to beat {first.model} as it is ({first.variant})."
             )
-        sentences += [*_single(record), "The folder holds the original, behind the same load.py:"]
+        sentences += [
+            *_single(record),
+            *_not_split(tuning),
+            "The folder holds the original, behind the same load.py:",
+        ]
         return "\n".join([*unfinished, " ".join(sentences), usage])
     sentences = [_win(record), *sentences, *_single(record), *_ties(first, tuning)]
-    sentences += [_agreement(first, tuning), *_limits(first, tuning), "To test the result:"]
+    sentences += [
+        _agreement(first, tuning),
+        *_limits(first, tuning),
+        *_not_split(tuning),
+        "To test the result:",
+    ]
     with_program = use_command(tuning["out"], tuning.get("command"))
     return "\n".join(
         [
@@ -64,8 +74,8 @@ def _unfinished(record: Record) -> List[str]:
     if untried:
         more = f" and {len(untried) - _NAMED} more" if len(untried) > _NAMED else ""
         said = (
-            f"Not finished: the time budget of {tuning['budget_s']:g} s ran out before "
-            f"{', '.join(untried[:_NAMED])}{more} could be tried. This goes on from there:"
+            f"Not finished: the time budget of {tuning['budget_s']:g} s was too short to try "
+            f"{'; '.join(untried[:_NAMED])}{more}. This goes on from there:"
         )
         return [said, _again(record, "--budget", longer)]
     if "unproven" not in tuning or tuning["winner"] != tuning["baseline"]:
@@ -119,13 +129,15 @@ def _rate(first: Result, tuning: Tuning) -> List[str]:
         return []
     rate, fps = figure(first, "throughput_per_s"), f"{tuning['fps']:g} frames a second"
     if rate >= tuning["fps"]:
-        return [f"{first.variant} is the most accurate that keeps {fps}: it does {number(rate)}."]
+        return [
+            f"{first.variant} is the most accurate that keeps {fps}: it averages {number(rate)}."
+        ]
     return [f"No candidate keeps {fps}; {first.variant} comes nearest, with {number(rate)}."]
 
 
 def _not_split(tuning: Tuning) -> List[str]:
     why = tuning.get("split", {}).get("not_understood")
-    return [f"It could not be split, and was tried whole. {why}"] if why else []
+    return [f"{why} So only whole forms were tried."] if why else []
 
 
 def _ties(first: Result, tuning: Tuning) -> List[str]:
@@ -157,12 +169,16 @@ def _agreement(winner: Result, tuning: Tuning) -> str:
     )
 
 
+def _applies_min_score(winner: Result, tuning: Tuning) -> bool:
+    return "split" in winner.details and tuning["split"].get("lowest_score") is not None
+
+
 def _limits(winner: Result, tuning: Tuning) -> List[str]:
     limits = []
     if "fixed_shapes" in winner.details:
         limits.append("Unlike the original, it takes inputs of one size only.")
-    if winner.details.get("split") and "min_score" in tuning["split"]:
-        limits.append(
-            f"It leaves out the boxes that score {tuning['split']['min_score']:g} or less."
-        )
+    if "min_score" in tuning and not _applies_min_score(winner, tuning):
+        limits.append("--min-score changed nothing, since it is for a split model's suppression.")
+    elif "min_score" in tuning:
+        limits.append(f"It leaves out the boxes that score {tuning['min_score']:g} or less.")
     return limits

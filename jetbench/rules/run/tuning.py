@@ -73,7 +73,7 @@ def nothing_unread_is_computed(record: Record) -> Outcome:
         return None
     lowest, raw = tuning["split"].get("lowest_score"), tuning.get("raw_outputs", {})
     wastes, options = [], []
-    if lowest is not None and lowest < _USEFUL_SCORE and "min_score" not in tuning["split"]:
+    if lowest is not None and lowest < _USEFUL_SCORE and "min_score" not in tuning:
         wastes.append(f"suppresses from a score of {max(lowest, 0):.1g}")
         options += ["--min-score", "0.3"]
     if raw:

@@ -33,13 +33,19 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
     if any("Quantize" in node.op_type for node in model.graph.node):
         raise ValueError("The model is quantised already.")
     opset = max(each.version for each in model.opset_import if each.domain in ("", "ai.onnx"))
+    # Some releases need a Softmax's range, though it stays in float32.
+    softmaxes = [node for node in model.graph.node if node.op_type == "Softmax"]
+    for number, node in enumerate(softmaxes):
+        node.name = f"kept in float32 {number}"
+    onnx.save(model, folded)
     os.chdir(request["folder"])  # Older releases leave files in the current folder.
     quantization.quantize_static(
         folded,
         path,
         _Calibration(request["calibration"], source["inputs"]),
         quant_format=quantization.QuantFormat.QDQ,
-        op_types_to_quantize=_QUANTISED,
+        op_types_to_quantize=[*_QUANTISED, "Softmax"],
+        nodes_to_exclude=[node.name for node in softmaxes],
         per_channel=opset >= _FIRST_WITH_CHANNEL_SCALES,
         activation_type=quantization.QuantType.QUInt8,
         weight_type=quantization.QuantType.QInt8,

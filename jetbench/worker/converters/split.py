@@ -31,7 +31,7 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
     try:
         return _split(request)
     except NotUnderstood as why:
-        raise BadInput(f"The model was not understood: {why}.") from None
+        raise BadInput(f"Its structure was not understood, since {why}.") from None
 
 
 def _split(request: Dict[str, Any]) -> Dict[str, Any]:

@@ -1,19 +1,40 @@
 """A TFLite file, on the CPU, without importing TensorFlow where a lighter runtime is installed."""
 
+import builtins
+import contextlib
 import importlib
 import importlib.util
 import os
-from typing import Any, Dict, List
+from typing import Any, Dict, Iterator, List
 
 import numpy as np
 
 from .base import Arrays, BadInput, BaseModel, Settings, Spec, choose_signature
 
+_KEPT_REGISTRIES: List[Dict[str, Any]] = []
+
+
+@contextlib.contextmanager
+def _own_pybind11_registry() -> Iterator[None]:
+    """TensorFlow registers the same classes, and whichever was imported second would fail."""
+
+    def taken_out() -> Dict[str, Any]:
+        names = [name for name in vars(builtins) if name.startswith("__pybind11_internals")]
+        return {name: vars(builtins).pop(name) for name in names}
+
+    others = taken_out()
+    try:
+        yield
+    finally:
+        _KEPT_REGISTRIES.append(taken_out())
+        vars(builtins).update(others)
+
 
 def _interpreter_class() -> Any:
     for package in ("ai_edge_litert", "tflite_runtime"):
         if importlib.util.find_spec(package):
-            return importlib.import_module(f"{package}.interpreter").Interpreter
+            with _own_pybind11_registry():
+                return importlib.import_module(f"{package}.interpreter").Interpreter
     return importlib.import_module("tensorflow").lite.Interpreter
 
 
