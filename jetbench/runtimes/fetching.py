@@ -35,7 +35,8 @@ def newer_pip(version: str) -> Optional[str]:
 def fetch(pins: List[str], stack: Stack, folder: str) -> None:
     """The folder appears whole or not at all."""
     python = ".".join(map(str, numbers(stack["python"]["version"])))
-    options = ["--no-deps", "--only-binary=:all:", "--python-version", python]
+    # Most of these modules are never imported, and compiling them takes minutes on a Nano.
+    options = ["--no-deps", "--no-compile", "--only-binary=:all:", "--python-version", python]
     try:
         os.makedirs(os.path.dirname(folder), exist_ok=True)
         with tempfile.TemporaryDirectory(dir=os.path.dirname(folder)) as draft:
