@@ -18,7 +18,7 @@ def run() -> Iterator[Row]:
     for name in EXPORTS:
         with tempfile.TemporaryDirectory() as scratch:
             options = ["--input", scenes(), "--runtime", "onnx", "--score-threshold", 0.1]
-            options += ["--goal", "memory", "--runs", 1, "--budget", 300]
+            options += ["--goal", "memory", "--runs", 1, "--budget", 400]
             record = tuned(STACK, exported(name), Path(scratch, "out"), *options)
         split = record["tuning"]["split"]
         result = next((r for r in record["results"] if r["variant"] == "split-onnx-cpu"), {})

@@ -13,7 +13,7 @@ from tests.support.outside_models import ssdlite
 
 PAIRS, SLOW_PAIRS = 6, 3
 # The search is not what is measured here. INT8 is ruled out, so that the detections are the same.
-BRIEF_TUNING = ("--runtime", "onnx", "--tolerance", 0.005, "--runs", 2, "--budget", 150)
+BRIEF_TUNING = ("--runtime", "onnx", "--tolerance", 0.005, "--budget", 300)
 Sides = Tuple[List[Figures], List[Figures]]
 
 
