@@ -70,9 +70,10 @@ def _same_detections(what: str, record: Dict[str, Any], out: Path) -> Row:
     winner = record["results"][0]
     accuracy, [frames] = winner["accuracy"], json.loads((out / "tuned.json").read_text())["inputs"]
     error = max(accuracy["error"], accuracy.get("resized_error") or 0)
-    holds = winner.get("split") and error <= 0.005 and frames["accepts"][1:3] == [None, None]
+    is_converted = winner["variant"] != record["tuning"]["baseline"]
+    holds = is_converted and error <= 0.005 and frames["accepts"][1:3] == [None, None]
     return (
         f"{what}: detections ({winner['variant']})",
         f"error {error:.1g}, on {accuracy['inputs']} frames of several sizes",
-        verdict(bool(holds), "the same"),
+        verdict(holds, "the same"),
     )

@@ -10,6 +10,7 @@ from benchmarks.support.commands import PROTOBUF_VARIABLE, headline, output_of, 
 from benchmarks.support.models import mobilenet, small_cnn
 from benchmarks.support.pairs import Row, alternately, ratio_text, ratio_verdict, verdict
 from benchmarks.support.stacks import python_of
+from jetbench.record.units import number
 from jetbench.stats.ratio import paired_ratio
 from tests.support.models import CACHE
 
@@ -108,7 +109,7 @@ def gain(before: Sequence[float], after: Sequence[float], unit: str, least: floa
     ratio = paired_ratio(after, before)
     low, high = ratio.low or ratio.value, ratio.high or ratio.value
     outcome = "met" if low >= least else "missed" if high < least else "unresolved"
-    means = f"{sum(before) / len(before):.3g} to {sum(after) / len(after):.3g} {unit}"
+    means = f"{number(sum(before) / len(before))} to {number(sum(after) / len(after))} {unit}"
     return [
         f"{ratio.value:.1f}x ({low:.1f} to {high:.1f}); {means}, {len(after)} pairs",
         f"{outcome} (at least {least}x)",
