@@ -77,8 +77,8 @@ def test_with_tuned_folders_a_program_gets_what_it_got_before(models, tmp_path):
         for old, new in zip(leaves, after[name][1:]):
             assert new[:3] == old[:3] and new[3] == pytest.approx(old[3], abs=1e-5), name
     used = {each["original"]: each for each in done.record["program"]["used"]}
-    assert [used[name]["served"] for name in names] == [7, 2, 3, 1, 1, 1]
-    assert [sum(used[name]["fell_back"].values()) for name in names] == [4, 0, 0, 0, 1, 0]
+    assert [used[name]["served"] for name in names] == [9, 2, 3, 1, 1, 1]
+    assert [sum(used[name]["fell_back"].values()) for name in names] == [2, 0, 0, 0, 1, 0]
     assert [name for name in names if used[name]["original_loaded_for"]] == ["cnn.h5"]
     assert "the program changed the model's weights" in used["cnn.h5"]["fell_back"]
 
