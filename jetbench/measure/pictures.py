@@ -29,6 +29,13 @@ def check_picture(path: str) -> None:
             image.verify()
 
 
+def picture_size(path: str) -> Size:
+    """An upright JPEG is not decoded for it."""
+    with _opened(path) as image:
+        is_turned = image.getexif().get(_ORIENTATION, 1) != 1
+        return _upright(image).size if is_turned or image.format == "TIFF" else image.size
+
+
 def picture(path: str, size: Optional[Size] = None) -> Image.Image:
     """In RGB."""
     with _opened(path) as opened:

@@ -30,7 +30,7 @@ class Frames:
         from jetbench.measure import pictures
 
         if "size_of" in question:
-            width, height = pictures.picture(self.files[question["size_of"]]).size
+            width, height = pictures.picture_size(self.files[question["size_of"]])
             return {"width": width, "height": height}
         name = "{index}-{mode}-{width}x{height}".format(**question)
         file, path = self.files[question["index"]], os.path.join(self._scratch, name)

@@ -4,6 +4,7 @@ from typing import List, Optional
 
 from jetbench.record.result import Result
 from jetbench.record.run import Record
+from jetbench.record.types.details import Tuning
 from jetbench.record.types.telemetry import Events
 
 OTHER_CALL_STYLES = ("predict", "predict_on_batch", "eager")
@@ -37,3 +38,8 @@ def has_failed(record: Record) -> bool:
     """A candidate that fails is one of the things that tuning sets out to learn."""
     needed = record.results[:1] if "tuning" in record.details else record.results
     return any(result.status == "failed" for result in needed)
+
+
+def is_undecided(tuning: Tuning) -> bool:
+    """The original stands only because a candidate had too few rounds to prove its gain."""
+    return "unproven" in tuning and tuning["winner"] == tuning["baseline"]

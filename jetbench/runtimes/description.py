@@ -16,11 +16,11 @@ class Conditions(NamedTuple):
     installed: Installed
     model_format: str
     device: str  # Where the original ran.
-    has_user_inputs: bool
+    can_calibrate: bool
 
     def lacks_calibration(self) -> Optional[str]:
         why = "it is calibrated on real inputs; give --input with two or more"
-        return None if self.has_user_inputs else why
+        return None if self.can_calibrate else why
 
     def lacks_gpu(self) -> Optional[str]:
         return None if self.installed.gpu else "the CUDA driver shows no GPU"

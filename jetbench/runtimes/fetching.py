@@ -35,7 +35,7 @@ def newer_pip(version: str) -> Optional[str]:
 def fetch(pins: List[str], stack: Stack, folder: str) -> None:
     """The folder appears whole or not at all."""
     python = ".".join(map(str, numbers(stack["python"]["version"])))
-    # Most of these modules are never imported, and compiling them takes minutes on a Nano.
+    # Most of these modules are never imported, so compiling them all is wasted time.
     options = ["--no-deps", "--no-compile", "--only-binary=:all:", "--python-version", python]
     try:
         os.makedirs(os.path.dirname(folder), exist_ok=True)

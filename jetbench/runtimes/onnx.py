@@ -12,11 +12,12 @@ from jetbench.stack.versions import numbers
 
 def _pins(stack: Stack) -> List[str]:
     """The runtime, the converter, and what that needs."""
-    if numbers(stack["python"]["version"]) < (3, 8):
+    python = numbers(stack["python"]["version"])
+    if python < (3, 8):
         of_tf2onnx = ["onnx==1.11.0", "packaging==21.3", "pyparsing==3.0.9"]
         return ["onnxruntime==1.10.0", "tf2onnx==1.14.0", *of_tf2onnx]
-    is_new = numbers(stack["python"]["version"]) >= (3, 13)
-    if numbers(stack.get("numpy", {}).get("version")) < (2,) and not is_new:
+    # With no numpy to go by, Python decides: 1.19.2 has no wheel for 3.13.
+    if numbers(stack.get("numpy", {}).get("version")) < (2,) and python < (3, 13):
         return ["onnxruntime==1.19.2", "tf2onnx==1.16.1", "onnx==1.17.0"]
     return ["onnxruntime==1.23.2", "tf2onnx==1.17.0", "onnx==1.19.1"]
 

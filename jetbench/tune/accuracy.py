@@ -12,7 +12,6 @@ from jetbench.tune.options import TuneOptions
 # As shares of an output's variation between inputs. Another thread count alone can cost 0.001.
 _TOLERANCES = {"full": 0.005, "half": 0.02, "int8": 0.05}
 _NEAR_MISS_FACTOR = 2
-_NEAR_MISS = _TOLERANCES["int8"]
 _WORSE_AT_ANOTHER_SIZE = 3  # There are few such inputs, so their errors scatter more.
 _BROKEN = 0.5  # An output so far off is wrong, even if its top class is right.
 _ENOUGH_FOR_AGREEMENT = 100
@@ -44,7 +43,8 @@ def objection(accuracy: Accuracy, precision: str, options: TuneOptions) -> Optio
         subject = "It" if "your comparison" in accuracy["problem"] else accuracy["output"]
         return f"Rejected. {subject} {accuracy['problem']}."
     error, resized_error = accuracy["error"] or 0, accuracy.get("resized_error", 0)
-    if resized_error is None or resized_error > _WORSE_AT_ANOTHER_SIZE * max(error, _NEAR_MISS):
+    most_resized_error = _WORSE_AT_ANOTHER_SIZE * max(error, accuracy["tolerance"])
+    if resized_error is None or resized_error > most_resized_error:
         return FAILS_AT_ANOTHER_SIZE
     if options.comparison:
         return None
@@ -59,6 +59,7 @@ def objection(accuracy: Accuracy, precision: str, options: TuneOptions) -> Optio
         if task["unscored_error"] <= accuracy["tolerance"]:
             return None
         accuracy = {**accuracy, "error": task["unscored_error"], "output": task["unscored_output"]}
+        accuracy["of_detections"] = False
     if (accuracy["error"] or 0) > accuracy["tolerance"]:
         return _too_far_off(accuracy, precision)
     if accuracy["proves_nothing"]:

@@ -22,7 +22,7 @@ class Job(NamedTuple):
     workspace: Workspace
     installed: Installed
     engine_workspace_bytes: int
-    labels: Optional[str] = None  # A file from labels.py.
+    labels: Optional[str] = None  # A file from prepared_labels().
 
     def time_left_s(self) -> float:
         """For one more step of trying a candidate. Raises OutOfTime."""

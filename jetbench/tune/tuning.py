@@ -12,6 +12,7 @@ from jetbench.models import ModelFile
 from jetbench.models.input_file import command_in
 from jetbench.models.pictures import pictures_in
 from jetbench.record import Record, Result
+from jetbench.record.headlines import is_undecided
 from jetbench.record.types.details import TunedTask, Tuning
 from jetbench.runtimes.catalogue import FORMATS, runtime_of
 from jetbench.runtimes.description import ORIGINAL, Candidate
@@ -49,9 +50,8 @@ def run_tuning(model: ModelFile, out: str, options: TuneOptions, bench: Bench) -
             if options.goal == "energy" and not bench.monitor.measures_power:
                 why = bench.monitor.describe()["unknown"]["power_mw"]
                 raise InputError(f"--goal energy needs the board's power, which is unknown: {why}.")
-            labels = prepared_labels(
-                options.labels, bench
-            )  # Bad ones are refused before a download.
+            # Bad labels are refused before any download.
+            labels = prepared_labels(options.labels, bench)
             if options.install:
                 installed = install_missing(bench, options.runtimes, model)
                 record.details["tuning"]["not_installed"] = dict(installed.failures)
@@ -182,7 +182,5 @@ def _hand_over(job: Job, record: Record, folder: Path, destination: Path) -> Non
     finally:
         shutil.rmtree(staging, ignore_errors=True)
     tuning = record.details["tuning"]
-    if not (
-        "untried" in tuning or ("unproven" in tuning and tuning["winner"] == tuning["baseline"])
-    ):
+    if not ("untried" in tuning or is_undecided(tuning)):
         shutil.rmtree(job.workspace.folder)

@@ -36,6 +36,11 @@ class Node(NamedTuple):
     sources: Sequence[Any]  # Their keys in the graph.
 
 
+def node_name(reference: str) -> str:
+    """Of a TensorFlow node's input, such as "^a" or "a:1"."""
+    return reference.lstrip("^").split(":")[0]
+
+
 def reached(starts: Iterable[Key], neighbours: Callable[[Key], Iterable[Key]]) -> Set[Key]:
     """With the starts."""
     found = set(starts)

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+import timeit
 from pathlib import Path
 
 import pytest
@@ -44,9 +45,10 @@ def kill_writers(path, log):
             finally:
                 os._exit(1)
         os.close(theirs)
-        assert os.read(ready, 1), "the store could not be opened"
+        one_write_s = os.read(ready, 32)
+        assert one_write_s, "the store could not be written"
         os.close(ready)
-        time.sleep(dice.uniform(0, 0.015))
+        time.sleep(dice.uniform(0, float(one_write_s)))  # So that any disk meets every moment.
         os.kill(writer, signal.SIGKILL)
         os.waitpid(writer, 0)
         cut_short += os.path.exists(f"{path}-journal")
@@ -55,11 +57,15 @@ def kill_writers(path, log):
 
 def write_for_ever(path, log, ready):
     with open_store(path, create=True) as store, open(log, "ab", buffering=0) as stored:
-        os.write(ready, b".")
-        while True:
+
+        def write():
             run = night(1, padding="x" * 9000)
             store.add([run])
             stored.write(f"{run.run}\n".encode())
+
+        os.write(ready, str(timeit.timeit(write, number=1)).encode())
+        while True:
+            write()
 
 
 @pytest.mark.once

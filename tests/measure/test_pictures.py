@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageCms
 
 from jetbench import InputError
-from jetbench.measure.pictures import check_picture, encoded_picture, picture
+from jetbench.measure.pictures import check_picture, encoded_picture, picture, picture_size
 from jetbench.models.pictures import pictures_in
 
 RED, BLUE, WHITE, BLACK = (255, 0, 0), (0, 0, 255), (255, 255, 255), (0, 0, 0)
@@ -65,6 +65,7 @@ def test_a_picture_is_turned_upright_once(tmp_path, name, orientation):
     exif[0x112] = orientation
     tag = {"tiffinfo": dict(exif)} if name == "a.tiff" else {"exif": exif.tobytes()}
     path = saved(tmp_path, quarters().transpose(STORED_AS[orientation]), name, **tag)
+    assert picture_size(path) == (64, 32)
     for image in (picture(path), Image.open(io.BytesIO(encoded_picture(path)))):
         assert image.size == (64, 32) and shows(image, RED, BLUE, WHITE, BLACK)
 

@@ -81,7 +81,7 @@ def test_the_first_sentence_has_the_rate_the_line_and_the_most_that_tuning_gains
 
 def test_a_tuned_model_is_not_offered_for_tuning():
     record = judged({"preprocess": 30, "model": 10}, models=[{"style": "tuned folder"}])
-    assert answer_lines(record)[0].endswith("The model, which is tuned, is 25%.")
+    assert answer_lines(record)[0].endswith("The model, from its tuned folder, is 25%.")
 
 
 @pytest.mark.parametrize("overhead_ms, expected", [(45, "error"), (20, "warning"), (3, None)])

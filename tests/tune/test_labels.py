@@ -60,6 +60,7 @@ def npy(array):
         "id,label\n2,0\n1,2\ncafé,1\n",
         "1.jpg,zebra\n2.jpg,ant\ncafé.png,cat\n",
         "class_c\nclass_a\nclass_b\n",
+        "class\nclass_c\nclass_a\nclass_b\n",
         npy([2, 0, 1]),
         npy([[2.0], [0], [1]]),
         npy(np.eye(3)[[2, 0, 1]]),
@@ -67,6 +68,10 @@ def npy(array):
 )
 def test_every_usual_way_of_writing_classes_gives_the_same(tmp_path, content):
     assert read(tmp_path, content)["numberings"][0][1] == [2, 0, 1]
+
+
+def test_a_class_that_is_named_like_a_heading_is_a_class(tmp_path):
+    assert read(tmp_path, "x\ny\nx\n")["numberings"][0][1] == [0, 1, 0]
 
 
 def test_a_spreadsheets_error_leaves_its_input_without_a_label(tmp_path):

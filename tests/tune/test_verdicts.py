@@ -53,6 +53,17 @@ def test_without_labels_the_top_class_decides_where_there_are_inputs_enough_to_t
     assert "top class" in verdict("int8", 0.01, task("agreement_pct", 30, inputs=20, high=85))
 
 
-@pytest.mark.parametrize("resized_error", [None, 0.5])
+@pytest.mark.parametrize("resized_error", [None, 0.5, 0.02])
 def test_a_form_that_is_right_at_one_size_only_is_rejected(resized_error):
     assert verdict("full", 0, resized_error=resized_error) == FAILS_AT_ANOTHER_SIZE
+
+
+@pytest.mark.parametrize(("precision", "resized_error"), [("full", 0.004), ("int8", 0.1)])
+def test_another_size_allows_what_the_precision_does(precision, resized_error):
+    assert verdict(precision, 0, resized_error=resized_error) is None
+
+
+def test_an_output_beside_a_detectors_boxes_is_blamed_by_its_name():
+    accuracy = {"error": 0.6, "output": "boxes", "of_detections": True, "tolerance": 0.05}
+    accuracy.update(problem=None, task=task("map_pct", 0, unscored_error=0.4))
+    assert objection(accuracy, "int8", TuneOptions()).startswith("Rejected. mask is off by 0.4")

@@ -37,7 +37,7 @@ def profile_sentence(profile: Profile, result: Result) -> str:
     if not profile["models"]:
         return f"{opening} No call of a model that jetbench knows was seen."
     if all(each["style"] == "tuned folder" for each in profile["models"]):
-        return f"{opening} The model, which is tuned, is {model:.0%}."
+        return f"{opening} The model, from its tuned folder, is {model:.0%}."
     if model > _MOST_OF_A_FRAME:
         return f"{opening} The model is {model:.0%}, so only that is worth tuning."
     gain = 1 / (1 - model)

@@ -53,7 +53,9 @@ def calls_blocks(record: Record) -> List[Block]:
     for result in record.results:
         if "calls_per_process" not in result.details or not holds_alone(record, Holds.STARTUP):
             continue
-        title = f"Calls ({result.variant}, batch {result.batch}, {_processes(result)})"
+        threads = record.details["method"].get("threads")
+        how = f"{result.variant}, --threads {threads}" if threads else result.variant
+        title = f"Calls ({how}, batch {result.batch}, {_processes(result)})"
         blocks += [Heading(title), _figures(result, Use.CALLS), Text(_calls_note(result))]
         styles = [
             other

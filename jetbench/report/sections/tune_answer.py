@@ -4,6 +4,7 @@ from typing import List
 
 from jetbench.record import Record, Result, figure, kind_of, number, quantity
 from jetbench.record.commands import command_line
+from jetbench.record.headlines import is_undecided
 from jetbench.record.types.details import Tuning
 from jetbench.report.sections.next_steps import use_command
 from jetbench.report.text import interval
@@ -78,7 +79,7 @@ def _unfinished(record: Record) -> List[str]:
             f"{'; '.join(untried[:_NAMED])}{more}. This goes on from there:"
         )
         return [said, _again(record, "--budget", longer)]
-    if "unproven" not in tuning or tuning["winner"] != tuning["baseline"]:
+    if not is_undecided(tuning):
         return []
     hopeful = _result(record, tuning["unproven"])
     rounds = hopeful.details["runs"]

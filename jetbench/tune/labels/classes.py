@@ -8,6 +8,7 @@ import csv
 import io
 import os
 import re
+from collections import Counter
 from typing import List, Optional, Sequence, Tuple
 
 from jetbench.compat import Json
@@ -79,11 +80,24 @@ def _rows(text: str) -> Tuple[List[List[str]], List[List[str]]]:
     width = max(map(len, rows))
     rows = [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in rows]
     if first is None:
-        headings = [n for n, row in enumerate(rows) if any(map(_is_a_heading, row))]
-        first = headings[0] + 1 if len(headings) == 1 else 0  # More are classes, as "class_a".
+        first = _rows_of_heading(rows)
     if first >= len(rows):
         raise ValueError("it has a heading and no labels")
     return rows[:first], rows[first:]
+
+
+def _rows_of_heading(rows: List[List[str]]) -> int:
+    """A class may be named like a heading, but it recurs, has siblings, or stands among others."""
+    stems = Counter(stem for row in rows for stem in set(map(_stem, row)))
+    for end, row in enumerate(rows, 1):
+        if any(_is_a_heading(cell) and stems[_stem(cell)] == 1 for cell in row):
+            return 0 if set(map(tuple, rows[:end])) & set(map(tuple, rows[end:])) else end
+    return 0
+
+
+def _stem(cell: str) -> str:
+    """class_a and class_b share one."""
+    return re.sub(r"(?<=[ _]).*", "", cell)
 
 
 def _is_a_heading(cell: str) -> bool:

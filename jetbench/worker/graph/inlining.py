@@ -2,7 +2,7 @@
 
 from typing import Any, Dict, Iterable, List, Tuple
 
-from ..structure import Node, reached
+from ..structure import Node, node_name, reached
 from .reach import called_by
 
 _INPUTS = ("Placeholder", "_Arg")
@@ -16,7 +16,7 @@ def inlined(graph_def: Any, outputs: Iterable[str]) -> Tuple[Dict[str, Node], Li
 
     def add(nodes: Any, prefix: str) -> None:
         for node in nodes:
-            sources = [prefix + _name(each) for each in node.input if each[0] != "^"]
+            sources = [prefix + node_name(each) for each in node.input if each[0] != "^"]
             results = []
             for function in filter(None, map(library.get, called_by(node))):
                 inner = f"{prefix}{node.name}/{function.signature.name}/"
@@ -25,14 +25,14 @@ def inlined(graph_def: Any, outputs: Iterable[str]) -> Tuple[Dict[str, Node], Li
                 for argument, source in zip(reversed(arguments), reversed(sources)):
                     graph[inner + argument] = Node("Identity", [source])
                 add(function.node_def, inner)
-                results += [inner + _name(each) for each in function.ret.values()]
+                results += [inner + node_name(each) for each in function.ret.values()]
             is_call = node.op in library or node.op.endswith("PartitionedCall")
             graph[prefix + node.name] = (
                 Node("Identity", results) if is_call else Node(node.op, sources + results)
             )
 
     add(graph_def.node, "")
-    ends = [name for name in map(_name, outputs) if name in graph]
+    ends = [name for name in map(node_name, outputs) if name in graph]
     needed = reached(ends, lambda name: filter(graph.__contains__, graph[name].sources))
     inputs = [node.name for node in graph_def.node if node.name in needed and _is_input(node)]
     return {name: graph[name] for name in graph if name in needed}, inputs
@@ -43,7 +43,3 @@ def _is_input(node: Any) -> bool:
     return (
         node.op in _INPUTS and node.attr["dtype" if "dtype" in node.attr else "T"].type != _RESOURCE
     )
-
-
-def _name(reference: str) -> str:
-    return reference.split(":")[0]

@@ -2,6 +2,8 @@
 
 from typing import Any, Iterable, Iterator, List, NamedTuple
 
+from ..structure import in_order, node_name
+
 
 class Reached(NamedTuple):
     node: Any
@@ -37,14 +39,8 @@ def _within(prefix: str, name: str) -> str:
 
 
 def _needed(nodes: Any, ends: Iterable[str]) -> List[Any]:
-    needed = set()
     inputs = {node.name: node.input for node in nodes}
-    waiting = list(ends)
-    while waiting:
-        name = waiting.pop().lstrip("^").split(":")[0]
-        if name in inputs and name not in needed:
-            needed.add(name)
-            waiting += inputs[name]
+    needed = set(in_order(map(node_name, ends), lambda name: map(node_name, inputs.get(name, ()))))
     return [node for node in nodes if node.name in needed]
 
 

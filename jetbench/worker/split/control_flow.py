@@ -3,9 +3,7 @@
 import collections
 from typing import Any, Dict, List, NamedTuple, Tuple
 
-
-def node_name(reference: str) -> str:
-    return reference.lstrip("^").split(":")[0]
+from ..structure import node_name
 
 
 class Variable(NamedTuple):

@@ -8,9 +8,9 @@ from typing import Any, Dict, Iterable, List, Sequence
 import tensorflow as tf
 from tensorflow.python.framework import op_def_registry
 
-from ..structure import in_order
+from ..structure import in_order, node_name
 from .building import Builder
-from .control_flow import ControlFlow, node_name
+from .control_flow import ControlFlow
 from .steps import Line, NotUnderstood, Value
 from .tensor_lists import list_ops
 

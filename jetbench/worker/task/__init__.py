@@ -1,6 +1,6 @@
 """Scores a model at what it is for: a classifier's accuracy, or a detector's mAP.
 
-tune/labels.py reads the labels. Where they leave something open, such as whether class numbers
+tune/labels/ reads the labels. Where they leave something open, such as whether class numbers
 start at 0, the reading on which the original scores best is taken for all candidates.
 """
 
