@@ -9,8 +9,9 @@ from onnxruntime import quantization
 
 from ..runtimes.samples import each_sample
 
+_WEIGHTED = ("Conv", "Gemm", "MatMul")
 # The ops between them are included so that values stay in INT8 from layer to layer.
-_QUANTISED = ["Conv", "Gemm", "MatMul", "Add", "Relu", "Clip", "MaxPool"]
+_QUANTISED = [*_WEIGHTED, "Add", "Relu", "Clip", "MaxPool"]
 _FIRST_WITH_CHANNEL_SCALES = 13
 
 
@@ -37,6 +38,7 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
     softmaxes = [node for node in model.graph.node if node.op_type == "Softmax"]
     for number, node in enumerate(softmaxes):
         node.name = f"kept in float32 {number}"
+    _unshare_weights(model.graph)
     onnx.save(model, folded)
     os.chdir(request["folder"])  # Older releases leave files in the current folder.
     quantization.quantize_static(
@@ -51,3 +53,15 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
         weight_type=quantization.QuantType.QInt8,
     )
     return {"path": path, "inputs": source["inputs"], "outputs": source["outputs"], "settings": {}}
+
+
+def _unshare_weights(graph: Any) -> None:
+    """A detector's heads share theirs. Each needs its own scale for the bias, and its own names."""
+    constants, used = {each.name: each for each in graph.initializer}, set()
+    for number, node in enumerate(graph.node):
+        for place, name in enumerate(node.input if node.op_type in _WEIGHTED else ()):
+            if name in constants and name in used:
+                copy = graph.initializer.add()
+                copy.CopyFrom(constants[name])
+                copy.name = node.input[place] = f"{name} of node {number}"
+            used.add(name)
