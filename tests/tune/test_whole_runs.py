@@ -91,7 +91,11 @@ def save_classifier(folder):
         features.T @ features + 20 * np.eye(600), features.T @ np.eye(10)[labels]
     )
     nodes = [
-        helper.make_node("MatMul", ["pixels", "first"], ["sums"]),
+        # In two halves that share their weights, as a detector's heads do.
+        helper.make_node("MatMul", ["pixels", "first"], ["half"]),
+        helper.make_node("Abs", ["pixels"], ["same"]),
+        helper.make_node("MatMul", ["same", "first"], ["other half"]),
+        helper.make_node("Add", ["half", "other half"], ["sums"]),
         helper.make_node("Relu", ["sums"], ["features"]),
         helper.make_node("MatMul", ["features", "last"], ["raw"]),
         helper.make_node("Softmax", ["raw"], ["shares"]),
@@ -101,7 +105,7 @@ def save_classifier(folder):
         for name, size in (("pixels", 784), ("shares", 10))
     ]
     weights = [
-        numpy_helper.from_array(first, "first"),
+        numpy_helper.from_array(first / 2, "first"),
         numpy_helper.from_array(np.float32(last), "last"),
     ]
     graph = helper.make_graph(nodes, "digits", *ends, weights)
