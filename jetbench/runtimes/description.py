@@ -36,7 +36,7 @@ class Form(NamedTuple):
     source: str  # Another form, or ORIGINAL.
     options: Json = {}
     package: Optional[Package] = None
-    only_after: Optional[str] = None  # A form whose failure this one would repeat.
+    only_after: Optional[str] = None  # A form whose failure it would repeat; its `earlier`.
     also_reads: Optional[str] = None  # A format that it takes as it is, in place of its source.
     also_needs: Optional[Package] = None
 

@@ -68,10 +68,9 @@ class Converter:
         if name in (ORIGINAL, subject.model.format, subject.is_already):
             return self._as_it_is(subject)
         form = FORMS[name]
-        for earlier in filter(None, [form.only_after]):
-            self.form(earlier, subject)
+        earlier = form.only_after and self.form(form.only_after, subject)["path"]
         is_read = form.also_reads == subject.model.format
-        source = self.form(ORIGINAL if is_read else form.source, subject)
+        source = {**self.form(ORIGINAL if is_read else form.source, subject), "earlier": earlier}
         return {**self._made(name, form, subject, source), **_taken_by(subject)}
 
     def _made(self, name: str, form: Form, subject: Subject, source: Json) -> Json:
@@ -138,6 +137,7 @@ class Converter:
             "converter": form.converter,
             "options": form.options,
             "source": {key: source[key] for key in ("path", "inputs", "outputs", "settings")},
+            "earlier": source.get("earlier"),
             "folder": str(folder),
             "model": reference["model"],
             "reference": {k: reference.get(k) for k in _FOR_CONVERTERS},
@@ -159,7 +159,10 @@ class Converter:
             reason = f"Splitting it failed. {reason}"
         elif name != "split":
             reason = f"Converting to {name} failed. {reason}"
-        return {"failed": reason, "details": {"output": trial.output}}
+        return {
+            "failed": reason,
+            "details": {"failure": trial.failure.kind, "output": trial.output},
+        }
 
 
 def _taken_by(subject: Subject) -> Json:

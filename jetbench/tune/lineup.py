@@ -47,6 +47,8 @@ def try_all(
 
 
 def _may_need_one_size(candidate: Candidate, result: Result) -> bool:
+    if "exhausted" in result.details:  # A second try would cost as much.
+        return False
     did_not_run = result.status == "failed" and "accuracy" not in result.details
     is_open = candidate.form != ORIGINAL and not candidate.has_engine
     return is_open and (did_not_run or result.reason == FAILS_AT_ANOTHER_SIZE)

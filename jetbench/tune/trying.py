@@ -135,6 +135,8 @@ def explained(result: Result, failed: Result) -> Result:
     causes = causes_of_failure(failed.details.get("output", ""))
     reason = shortened(" ".join(_CLUTTER.sub("", str(result.reason)).split()), _LONGEST_REASON)
     result.reason = reason + "".join(f" See `jetbench explain {cause}`." for cause in causes[:1])
+    if failed.details.get("failure") in ("oom-kill", "timeout"):
+        result.details["exhausted"] = True
     result.details.pop("output", None)
     result.details.pop("failure", None)
     return result

@@ -82,6 +82,7 @@ class ResultDetails(TypedDict, total=False):
     trace_error: str
     # Of a failed process.
     failure: str
+    exhausted: bool  # A candidate that ran out of memory or time.
     output: str
     keras_versions: KerasVersions
     # Of a tuning candidate.

@@ -20,6 +20,7 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
     if weights != "float32":
         converter.optimizations = [tf.lite.Optimize.DEFAULT]
     if weights == "float16":
+        _require_no_fused_lstm(request["earlier"])
         converter.target_spec.supported_types = [tf.float16]
     if request["options"].get("calibrate"):
         converter.representative_dataset = lambda: _calibration(request)
@@ -33,6 +34,13 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
         "outputs": {n: signature.outputs[inner].name for n, inner in source["outputs"].items()},
         "settings": {"tensor_names": True},
     }
+
+
+def _require_no_fused_lstm(float_model: str) -> None:
+    """TensorFlow's issue 61370, seen in 2.12 and 2.13. A board would swap until it froze."""
+    operators = tf.lite.Interpreter(float_model)._get_ops_details()
+    if any(each["op_name"].endswith("SEQUENCE_LSTM") for each in operators):
+        raise BadInput("On an LSTM in FP16, the converter can take all the memory there is.")
 
 
 def _converted(converter: Any) -> Any:
@@ -52,8 +60,7 @@ def _signature(path: str) -> Any:
 def _calibration(request: Dict[str, Any]) -> Iterator[Any]:
     """Lists of arrays, in the order of the float model's inputs."""
     source = request["source"]
-    float_model = tf.lite.TFLiteConverter.from_saved_model(source["path"]).convert()
-    details = tf.lite.Interpreter(model_content=float_model).get_input_details()
+    details = tf.lite.Interpreter(request["earlier"]).get_input_details()
     tensors = _signature(source["path"]).inputs
     names = {tensors[inner].name: name for name, inner in source["inputs"].items()}
     for feed in each_sample(request["calibration"]):
