@@ -20,6 +20,7 @@ QUICK_IMPORTS = {
     "PYTHONPATH": os.pathsep.join(filter(None, [str(STARTUP), os.environ.get("PYTHONPATH")])),
     "OPENBLAS_NUM_THREADS": "1",  # Its threads spin while numpy is imported.
 }
+FIRST_VARIABLES = forked_workers.read_at_import(os.environ)
 
 
 def pytest_addoption(parser):
@@ -43,6 +44,10 @@ def pytest_sessionstart(session):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("installs") and not item.config.getoption("installs"):
         pytest.skip("it takes minutes; scripts/test --installs runs it")
+    # Importing OpenCV or TensorFlow sets some, and then no worker would find the server.
+    for name in set(forked_workers.read_at_import(os.environ)) - set(FIRST_VARIABLES):
+        del os.environ[name]
+    os.environ.update(FIRST_VARIABLES)
 
 
 def pytest_collection_modifyitems(items):

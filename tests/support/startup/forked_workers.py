@@ -23,8 +23,12 @@ _READ_AT_IMPORT = re.compile(
 _MOST_BYTES = 2**17
 
 
+def read_at_import(environment):
+    return {name: value for name, value in environment.items() if _READ_AT_IMPORT.match(name)}
+
+
 def _address(environment, path):
-    variables = sorted(pair for pair in environment.items() if _READ_AT_IMPORT.match(pair[0]))
+    variables = sorted(read_at_import(environment).items())
     world = variables, sorted(set(path)), os.getuid(), os.readlink("/proc/self/ns/mnt")
     return f"\0{environment.get(SERVER)}-{hashlib.sha256(ascii(world).encode()).hexdigest()[:16]}"
 
