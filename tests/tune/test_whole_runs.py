@@ -123,7 +123,6 @@ def python_with_only_numpy(folder):
     return python
 
 
-@pytest.mark.stack
 def test_with_no_tensorflow_a_classifier_on_a_sorted_set_has_its_true_accuracy_and_keeps_int8(
     tmp_path, private_extras
 ):
