@@ -11,7 +11,7 @@ from benchmarks.support.pairs import Row, alternately, verdict
 from benchmarks.tune_gains import Figures, gain, load_and_first_call, tuned
 from tests.support.outside_models import ssdlite
 
-PAIRS, SLOW_PAIRS = 6, 3
+PAIRS, SLOW_PAIRS, SHORT_PAIRS = 6, 3, 36
 # The search is not what is measured here. INT8 is ruled out, so that the detections are the same.
 BRIEF_TUNING = ("--runtime", "onnx", "--tolerance", 0.005, "--budget", 300)
 Sides = Tuple[List[Figures], List[Figures]]
@@ -32,7 +32,7 @@ def _ssd(
     what = f"{name}, {stack}"
     yield _same_detections(what, tuned(stack, model, out, "--input", frames, *BRIEF_TUNING), out)
     options = "--input", frames, "--duration", 4, "--no-trace"
-    pairs = PAIRS if len(targets) > 2 else 2 * PAIRS  # Its processes are the shorter.
+    pairs = PAIRS if len(targets) > 2 else SHORT_PAIRS  # A short load scatters more.
     sides = _in_turns(pairs, stack, "infer", model, out, *options)
     figures = (
         ("p50", lambda each: each["latency_p50_ms"], "ms"),

@@ -15,7 +15,7 @@ from jetbench.stats.ratio import paired_ratio
 from tests.support.models import CACHE
 
 ROUNDS = 4
-LATENCY_PAIRS = 12
+LATENCY_PAIRS, DIRECT_PAIRS = 12, 24
 SLOW_PROTOBUF_PAIRS = 3
 LONGEST_TUNING_S = 600
 _DIRECT_CALL = Path(__file__).with_name("support") / "direct_call.py"
@@ -69,7 +69,7 @@ def _latency(out: Path) -> Iterator[Row]:
     before, after = alternately(LATENCY_PAIRS, lambda: _p50_ms(model), lambda: _p50_ms(out))
     yield (f"MobileNetV2, jp5: p50 ({record['tuning']['winner']})", *gain(before, after, "ms", 3))
     command = [python_of("jp5"), "-I", str(_DIRECT_CALL), str(out)]
-    turns = [json.loads(output_of(start(command))) for _ in range(ROUNDS)]
+    turns = [json.loads(output_of(start(command))) for _ in range(DIRECT_PAIRS)]
     loader, direct = ([each[name] for each in turns] for name in ("loader", "direct"))
     yield (
         "the same: p50 through load.py, over its runtime called directly",
