@@ -1,7 +1,6 @@
 """Runs `python -m MODULE [ARGUMENT...]` in the checkout, in the stack for this Python."""
 
 import os
-import subprocess
 import sys
 from typing import List
 
@@ -16,6 +15,6 @@ def main(arguments: List[str]) -> None:
         if os.environ.get(name):
             os.environ[name] = os.path.abspath(os.environ[name])
     os.chdir(CHECKOUT)
-    # Hundreds of processes import jetbench, and PYTHONDONTWRITEBYTECODE would have each compile it.
-    subprocess.run([python, "-m", "compileall", "-q", "jetbench"])
+    # Each of hundreds of processes would compile jetbench and the converters again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.execv(python, [python, "-m", *arguments])
