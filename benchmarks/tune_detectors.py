@@ -13,7 +13,7 @@ from tests.support.outside_models import ssdlite
 
 PAIRS, SLOW_PAIRS, SHORT_PAIRS = 6, 3, 36
 # The search is not what is measured here. INT8 is ruled out, so that the detections are the same.
-BRIEF_TUNING = ("--runtime", "onnx", "--tolerance", 0.005, "--budget", 300)
+BRIEF_TUNING = ("--runtime", "onnx", "--tolerance", 0.005, "--budget", 400)
 Sides = Tuple[List[Figures], List[Figures]]
 
 
@@ -23,7 +23,8 @@ def run() -> Iterator[Row]:
         for stack in ("jp5", "jp6"):
             out = Path(scratch, stack)
             yield from _ssd("TF2 SSD", stack, exported("ssd"), scenes(), out, 2, 50, 4)
-        yield from _faster_rcnn(Path(scratch, "rcnn"))
+        for side, export in ((320, "faster-rcnn"), (640, "faster-rcnn-640")):
+            yield from _faster_rcnn(side, exported(export), Path(scratch, export))
 
 
 def _ssd(
@@ -44,8 +45,8 @@ def _ssd(
         yield (f"{what}: {title}", *gain(before, after, unit, least))
 
 
-def _faster_rcnn(out: Path) -> Iterator[Row]:
-    what, model = "TF2 Faster R-CNN ResNet-50, jp4", exported("faster-rcnn")
+def _faster_rcnn(side: int, model: Path, out: Path) -> Iterator[Row]:
+    what = f"TF2 Faster R-CNN ResNet-50 at {side}, jp4"
     options = "--input", scenes(), "--goal", "startup", "--score-threshold", 0.1
     yield _same_detections(what, tuned("jp4", model, out, *options, *BRIEF_TUNING), out)
     for title, pairs, least, variables in (
