@@ -1,6 +1,6 @@
-"""python direct_call.py FOLDER prints the p50 of a tuned ONNX model, by load.py and without it.
+"""python direct_call.py FOLDER prints the p50 of a tuned model, by load.py and without it.
 
-The two take turns call by call, on the one session, so that both meet the same machine.
+The two take turns call by call, on the one loaded model, so that both meet the same machine.
 """
 
 import json
@@ -12,15 +12,31 @@ import numpy as np
 
 CALLS = 300
 
+
+def direct_call(inner, name, image):
+    """What a user would write for ONNX Runtime or TFLite, either of which may win."""
+    if hasattr(inner, "session"):
+        return lambda: inner.session.run(None, {name: image})
+    lite = inner.interpreter
+    [given], [taken] = lite.get_input_details(), lite.get_output_details()
+
+    def call():
+        lite.set_tensor(given["index"], image)
+        lite.invoke()
+        return lite.get_tensor(taken["index"])
+
+    return call
+
+
 if __name__ == "__main__":
     sys.path.insert(0, sys.argv[1])
     import load
 
     model, [tensor] = load.load(), load.TUNED["inputs"]
-    image, session = np.random.rand(*tensor["shape"]).astype(np.float32), model._model.session
+    image = np.random.rand(*tensor["shape"]).astype(np.float32)
     calls = {
         "loader": lambda: model({tensor["name"]: image}),
-        "direct": lambda: session.run(None, {tensor["inner"]: image}),
+        "direct": direct_call(model._model, tensor["inner"], image),
     }
     times = {name: [] for name in calls}
     for turn in range(CALLS):
