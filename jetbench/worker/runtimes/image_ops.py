@@ -72,26 +72,34 @@ def _resize_nearest(
     return images
 
 
+def _cropping_taps(
+    start: Any, end: Any, old: int, new: int, is_nearest: bool
+) -> Tuple[_Taps, Any]:
+    """Along one axis; and which of the new places lie outside the image."""
+    last = _F(old - 1)
+    places = np.atleast_1d((start + end) * _F(0.5) * last)
+    if new > 1:
+        places = start * last + np.arange(new, dtype=_F) * ((end - start) * last / _F(new - 1))
+    outside = ~((places >= 0) & (places <= last))
+    return _taps(np.nan_to_num(np.floor(places + _F(0.5)) if is_nearest else places), old), outside
+
+
 def _crop_and_resize(
     images: Any, boxes: Any, sources: Any, size: Any, *, method: str, extrapolation_value: float
 ) -> Any:
     crops = np.empty((len(boxes), *size.tolist(), images.shape[3]), _F)
     for crop, box, source in zip(crops, boxes, sources):
-        part, outside = images[source], []
-        for axis, count in enumerate(crop.shape[:2]):
-            last, (start, end) = _F(part.shape[axis] - 1), box[axis::2]
-            places = np.atleast_1d((start + end) * _F(0.5) * last)
-            if count > 1:
-                step = (end - start) * last / _F(count - 1)
-                places = start * last + np.arange(count, dtype=_F) * step
-            outside.append(~((places >= 0) & (places <= last)))
-            if method == "nearest":
-                places = np.floor(places + _F(0.5))
-            first, second, weight = _taps(np.nan_to_num(places), part.shape[axis])
-            weight = weight.reshape((-1, 1, 1)[: 3 - axis])
-            part = _blended(part.take(first, axis), part.take(second, axis), weight)
-        crop[...] = part
-        crop[outside[0]] = crop[:, outside[1]] = extrapolation_value
+        image = images[source]
+        ((above, below, down), off_rows), ((left, right, across), off_columns) = (
+            _cropping_taps(box[axis], box[axis + 2], old, new, method == "nearest")
+            for axis, (old, new) in enumerate(zip(image.shape, crop.shape[:2]))
+        )
+        start = left.min()
+        spanned = image[:, start : right.max() + 1]  # Most boxes are far narrower than the image.
+        lines = _blended(spanned[above], spanned[below], down[:, None, None])
+        pair = lines.take(left - start, 1), lines.take(right - start, 1)
+        crop[...] = _blended(*pair, across[:, None])
+        crop[off_rows] = crop[:, off_columns] = extrapolation_value
     return crops
 
 
