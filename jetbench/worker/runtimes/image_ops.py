@@ -72,9 +72,7 @@ def _resize_nearest(
     return images
 
 
-def _cropping_taps(
-    start: Any, end: Any, old: int, new: int, is_nearest: bool
-) -> Tuple[_Taps, Any]:
+def _cropping_taps(start: Any, end: Any, old: int, new: int, is_nearest: bool) -> Tuple[_Taps, Any]:
     """Along one axis; and which of the new places lie outside the image."""
     last = _F(old - 1)
     places = np.atleast_1d((start + end) * _F(0.5) * last)
