@@ -34,9 +34,10 @@ class Installed(NamedTuple):
     def lacks(self, package: Package) -> Optional[str]:
         if self.has(package):
             return None
+        needs = f"it needs {package.title}, which"
         if package.title in self.failures:
-            return f"{package.title} could not be installed: {self.failures[package.title]}"
-        return f"{package.title} is not installed; --install puts it in a private folder"
+            return f"{needs} could not be installed: {self.failures[package.title]}"
+        return f"{needs} is not installed; --install puts it in a private folder"
 
     def own_module(self, package: Package) -> Optional[str]:
         own = self.answers.get("own", ())

@@ -120,9 +120,8 @@ def test_a_package_that_cannot_be_had_costs_only_its_candidates(models, index, t
     results = {result["variant"]: result for result in record["results"]}
     assert status == 0 and (tmp_path / "out" / "load.py").exists()
     assert results["onnx-cpu"]["status"] == "skipped"
-    assert (
-        "could not be installed: No matching distribution found for tf2onnx"
-        in results["onnx-cpu"]["reason"]
+    assert results["onnx-cpu"]["reason"].startswith(
+        "It needs tf2onnx, which could not be installed: No matching distribution found for tf2onnx"
     )
     assert results["tflite"]["status"] == "ok"  # Through TensorFlow's own interpreter.
     assert set(record["tuning"]["not_installed"]) == {
