@@ -64,9 +64,9 @@ def searched(true_ms, seed=0, may_lose_precision=False, runs=6, noise=0.06, fps=
     return search.decide().name, search, runner.order
 
 
-def answer_of(search, winner):
+def answer_of(search, winner, **more):
     tuning = {"goal": "latency", "metric": "latency_p50_ms", "checked_samples": 8, "out": "out"}
-    tuning.update(search.outcome, arguments=["tune", "m", "--runs=2", "--out", "out"])
+    tuning.update(search.outcome, arguments=["tune", "m", "--runs=2", "--out", "out"], **more)
     record = Record("tune", details={"tuning": {**tuning, "baseline": "base", "winner": winner}})
     record.results = search.ranked(Candidate(winner, "", ""))
     return tune_blocks(record)[0].text
@@ -153,6 +153,14 @@ def test_too_few_rounds_are_said_first_with_the_command_that_goes_on():
 def test_with_a_frame_rate_the_most_accurate_that_keeps_it_wins_or_the_nearest_miss(fps, expected):
     costs = {"base": 100, "plain": 20, "fp16": 10}
     assert searched(costs, may_lose_precision=True, fps=fps)[0] == expected
+
+
+@pytest.mark.parametrize("fps, is_said", [(30, True), (70, False)])
+def test_a_faster_form_that_a_frame_rate_passes_over_is_named(fps, is_said):
+    costs = {"base": 100, "plain": 20, "fp16": 10}
+    winner, search, _ = searched(costs, may_lose_precision=True, fps=fps)
+    search.results["fp16"].details["precision"] = "half"
+    assert ("fp16 looked faster" in answer_of(search, winner, fps=fps)) == is_said
 
 
 def test_a_keras_models_gain_is_also_given_over_one_function():

@@ -25,7 +25,7 @@ def tune_answer(record: Record) -> str:
     python = record.stack.get("python", {}).get("executable", "python3")
     usage = command_line(python, f"{tuning['out']}/load.py")
     unfinished = _unfinished(record)
-    sentences = _rate(first, tuning)
+    sentences = [*_rate(first, tuning), *_passed_over(record)]
     if tuning["winner"] == tuning["baseline"]:
         if "doubt" in tuning:
             sentences.insert(0, f"Nothing was tried, since {tuning['doubt']}. {_NEEDS_INPUTS}")
@@ -134,6 +134,26 @@ def _rate(first: Result, tuning: Tuning) -> List[str]:
             f"{first.variant} is the most accurate that keeps {fps}: it averages {number(rate)}."
         ]
     return [f"No candidate keeps {fps}; {first.variant} comes nearest, with {number(rate)}."]
+
+
+def _passed_over(record: Record) -> List[str]:
+    """A coarser form can score as well as the winner, and the table would then seem to disagree."""
+    if "fps" not in record.details["tuning"]:
+        return []
+    first, *others = record.results
+    precision = first.details.get("precision", "full")
+    faster = [
+        each.variant
+        for each in others
+        if each.status == "ok"
+        and "held_back" not in each.details
+        and each.details.get("precision", "full") not in ("full", precision)
+        and figure(each, "throughput_per_s") > figure(first, "throughput_per_s")
+    ]
+    return [
+        f"{name} looked faster, but --fps ranks it as less accurate; without --fps, speed decides."
+        for name in faster[:1]
+    ]
 
 
 def _not_split(tuning: Tuning) -> List[str]:
