@@ -163,6 +163,14 @@ def test_a_faster_form_that_a_frame_rate_passes_over_is_named(fps, is_said):
     assert ("fp16 looked faster" in answer_of(search, winner, fps=fps)) == is_said
 
 
+def test_a_nearest_miss_is_not_said_to_have_won_by_accuracy():
+    costs = {"base": 100, "plain": 20, "fp16": 10}
+    winner, search, _ = searched(costs, may_lose_precision=True, fps=30)
+    search.results["fp16"].details["precision"] = "half"
+    answer = answer_of(search, winner, fps=500)
+    assert "plain comes nearest" in answer and "less accurate" not in answer
+
+
 def test_a_keras_models_gain_is_also_given_over_one_function():
     winner, search, _ = searched({"base": 1000, "tf.function": 4, "good": 1}, noise=0.001)
     assert "and of 4.0" in answer_of(search, winner) and winner == "good"

@@ -25,7 +25,7 @@ def tune_answer(record: Record) -> str:
     python = record.stack.get("python", {}).get("executable", "python3")
     usage = command_line(python, f"{tuning['out']}/load.py")
     unfinished = _unfinished(record)
-    sentences = [*_rate(first, tuning), *_passed_over(record)]
+    sentences = _rate(record.results, tuning)
     if tuning["winner"] == tuning["baseline"]:
         if "doubt" in tuning:
             sentences.insert(0, f"Nothing was tried, since {tuning['doubt']}. {_NEEDS_INPUTS}")
@@ -125,33 +125,32 @@ def _win(record: Record) -> str:
     return f"{said}."
 
 
-def _rate(first: Result, tuning: Tuning) -> List[str]:
+def _rate(ranked: List[Result], tuning: Tuning) -> List[str]:
     if "fps" not in tuning:
         return []
+    first = ranked[0]
     rate, fps = figure(first, "throughput_per_s"), f"{tuning['fps']:g} frames a second"
     if rate >= tuning["fps"]:
         return [
-            f"{first.variant} is the most accurate that keeps {fps}: it averages {number(rate)}."
+            f"{first.variant} is the most accurate that keeps {fps}: it averages {number(rate)}.",
+            *_passed_over(ranked, rate),
         ]
     return [f"No candidate keeps {fps}; {first.variant} comes nearest, with {number(rate)}."]
 
 
-def _passed_over(record: Record) -> List[str]:
+def _passed_over(ranked: List[Result], rate: float) -> List[str]:
     """A coarser form can score as well as the winner, and the table would then seem to disagree."""
-    if "fps" not in record.details["tuning"]:
-        return []
-    first, *others = record.results
-    precision = first.details.get("precision", "full")
+    precision = ranked[0].details.get("precision", "full")
     faster = [
         each.variant
-        for each in others
+        for each in ranked
         if each.status == "ok"
         and "held_back" not in each.details
         and each.details.get("precision", "full") not in ("full", precision)
-        and figure(each, "throughput_per_s") > figure(first, "throughput_per_s")
+        and figure(each, "throughput_per_s") > rate
     ]
     return [
-        f"{name} looked faster, but --fps ranks it as less accurate; without --fps, speed decides."
+        f"{name} looked faster, but --fps ranks it as less accurate; without it, the goal decides."
         for name in faster[:1]
     ]
 
