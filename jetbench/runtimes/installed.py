@@ -7,6 +7,7 @@ from typing import Callable, List, Mapping, NamedTuple, Optional, Sequence
 from jetbench.compat import Json
 from jetbench.record.types.stack import Stack
 from jetbench.runtimes.fetching import fetch
+from jetbench.stack.build import numpy_beside_tensorflow
 from jetbench.stack.versions import major_minor
 
 
@@ -54,11 +55,12 @@ class Installed(NamedTuple):
     def requirements(self, package: Optional[Package]) -> List[str]:
         """What a result that runs on this package, or else on TensorFlow, needs."""
         if package and self.private_folder(package):
-            return package.pins(self.stack)
+            return ["numpy", *package.pins(self.stack)]
         own = package and self.own_module(package)
-        return [
-            own.replace("_", "-") if own else f"tensorflow=={self.stack['tensorflow']['version']}"
-        ]
+        if own:
+            return ["numpy", own.replace("_", "-")]
+        numpy = numpy_beside_tensorflow(self.stack["python"]["version"]) or ["numpy"]
+        return [*numpy, f"tensorflow=={self.stack['tensorflow']['version']}"]
 
 
 def folder_of(pins: List[str], stack: Stack) -> str:

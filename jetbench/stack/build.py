@@ -7,9 +7,18 @@ from jetbench.compat import Json
 from jetbench.record.types.stack import TensorFlow
 from jetbench.stack.versions import major_minor, numbers, requirements
 
+# Up to 2.22 at least, TensorFlow does not import under a later numpy, and declares no such limit.
+NUMPY_LIMIT = "<2.6"
+_FIRST_PYTHON_PAST_THE_LIMIT = (3, 12)
 _JUDGED_PACKAGES = ("protobuf", "numpy", "h5py", "keras")
 # Without any one of these, every release skips the GPU.
 _NEEDED_LIBRARIES = ("cudart", "cublas", "cufft", "cusolver", "cusparse", "cudnn")
+
+
+def numpy_beside_tensorflow(python_version: str) -> List[str]:
+    """What to install with PyPI's TensorFlow, where pip would choose a numpy that breaks it."""
+    is_at_risk = numbers(python_version) >= _FIRST_PYTHON_PAST_THE_LIMIT
+    return [f"numpy{NUMPY_LIMIT}"] if is_at_risk else []
 
 
 def tensorflow_facts(probed: Json, python_version: str) -> TensorFlow:

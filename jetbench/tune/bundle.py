@@ -46,7 +46,7 @@ def lay_out(folder: Path, candidate: Candidate, job: Job, converter: Converter) 
     packages = job.installed.private_folder(runtime.runs_on)
     if packages:
         (folder / "packages").symlink_to(packages)
-    requirements = ["numpy", *job.installed.requirements(runtime.runs_on), *runtime.system_modules]
+    requirements = [*job.installed.requirements(runtime.runs_on), *runtime.system_modules]
     requirements += ["pillow"] if form.get("decodes") else []
     (folder / "requirements.txt").write_text("".join(f"{line}\n" for line in requirements))
     manifest = {

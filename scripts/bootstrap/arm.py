@@ -18,7 +18,7 @@ from scripts.bootstrap import emulation
 from scripts.bootstrap.emulation import Machine
 from scripts.bootstrap.environment import CHECKOUT, Recipe, locked, prepare
 from scripts.bootstrap.jetpacks import JETPACKS, documented_installs
-from scripts.bootstrap.stacks import STACKS
+from scripts.bootstrap.stacks import STACKS, packages_for
 from tests.support.boards import CPUS, make_board
 
 
@@ -28,14 +28,14 @@ class StandIn(NamedTuple):
     board: str
     cpu: str
     debian: str
-    tensorflow: str
+    stack: str
 
 
 # JetPack 4 has none: Debian has no Python 3.6, nor PyPI an aarch64 TensorFlow for it.
 STAND_INS = {
-    "jp5": StandIn("xavier-nx", "cortex-a76", "bullseye", STACKS["jp5"].tensorflow),
-    "jp6": StandIn("orin-nano-super", "cortex-a76", "bookworm", STACKS["jp6"].tensorflow),
-    "jp7": StandIn("thor", "neoverse-n1", "trixie", STACKS["latest"].tensorflow),
+    "jp5": StandIn("xavier-nx", "cortex-a76", "bullseye", "jp5"),
+    "jp6": StandIn("orin-nano-super", "cortex-a76", "bookworm", "jp6"),
+    "jp7": StandIn("thor", "neoverse-n1", "trixie", "latest"),
 }
 _PACKAGES = ["base-files", "coreutils", "dash", "libc-bin", "libgomp1", "libstdc++6"]
 _PACKAGES += ["python3", "python3-pip", "python3-venv"]
@@ -178,7 +178,7 @@ def _machine(name: str, qemu: Path, cache: Path, mirror: str) -> Machine:
     """Debian with TensorFlow, the JetPack's pip and a model, which are kept between runs."""
     stand_in, folder = STAND_INS[name], cache / name
     debian, stack, stamp = folder / "debian", folder / "stack", folder / "made-from.txt"
-    packages = [stand_in.tensorflow, f"pip=={JETPACKS[name].pip}"]
+    packages = [*packages_for(STACKS[stand_in.stack].python), f"pip=={JETPACKS[name].pip}"]
     script = f"python3 -c {shlex.quote(_SAVE_MODEL)}; {_STACK} >stack.txt"
     wanted = repr((stand_in.debian, _PACKAGES, packages, script))
     machine = Machine(qemu, stand_in.cpu, [debian], stack, cache / "pip")
@@ -190,7 +190,7 @@ def _machine(name: str, qemu: Path, cache: Path, mirror: str) -> Machine:
         site = stack / "usr" / "local" / "lib" / python / "dist-packages"
         _install_from_outside(packages, python[len("python") :], JETPACKS[name].glibc, site, cache)
         if not passes(Step("tensorflow", script), machine, folder / "logs"):
-            raise InputError(f"{stand_in.tensorflow} does not work under emulation.")
+            raise InputError(f"{packages[0]} does not work under emulation.")
         stamp.write_text(wanted)  # Last, so that a half-made one has none.
     return machine._replace(layers=[stack, debian], changes=folder / "run" / stand_in.board)
 

@@ -15,7 +15,7 @@ from jetbench.errors import InputError
 from jetbench.runtimes.catalogue import recognise
 from jetbench.stack import find_python
 from scripts.bootstrap.environment import VENVS, Recipe, prepare, requirements, version_of
-from scripts.bootstrap.stacks import tensorflow_for
+from scripts.bootstrap.stacks import packages_for
 
 _REPORTS = "jetbench-report"
 _COMMAND = ["-m", "jetbench", "run", "--reports", _REPORTS, "--store", f"{_REPORTS}/history.sqlite"]
@@ -51,7 +51,7 @@ def plan_for(python: Optional[str], root: Optional[str]) -> Plan:
     if on_jetson or found:
         packages.append(f"numpy!={_CRASHING_NUMPY}")
         return Plan(name, Recipe(packages, wheels_only=True), under_test, not found)
-    return Plan(f"{name}-tensorflow", Recipe(packages, [tensorflow_for(version)]), None)
+    return Plan(f"{name}-tensorflow", Recipe(packages, packages_for(version)), None)
 
 
 def _checked_options(arguments: List[str]) -> argparse.Namespace:

@@ -4,9 +4,10 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from typing import NamedTuple
+from typing import List, NamedTuple
 
 from jetbench.errors import InputError
+from jetbench.stack.build import numpy_beside_tensorflow
 from scripts.bootstrap.environment import (
     CHECKOUT,
     VENVS,
@@ -38,6 +39,10 @@ def tensorflow_for(version: str) -> str:
     return STACKS[name if name in STACKS else _BORROWED.get(version, "latest")].tensorflow
 
 
+def packages_for(version: str) -> List[str]:
+    return [tensorflow_for(version), *numpy_beside_tensorflow(version)]
+
+
 def ready_made(name: str) -> str:
     """The stack's interpreter in the folder that JETBENCH_STACKS names; empty if it has none."""
     folder = os.environ.get("JETBENCH_STACKS")
@@ -49,7 +54,7 @@ def development_python(base_python: str) -> str:
     """An interpreter of the same version with its stack, jetbench's libraries and pytest."""
     version = version_of(base_python)
     name = _name_for(version)
-    recipe = Recipe(requirements("base.txt") + requirements("dev.txt"), [tensorflow_for(version)])
+    recipe = Recipe(requirements("base.txt") + requirements("dev.txt"), packages_for(version))
     return ready_made(name) or prepare(VENVS / name, base_python, recipe)
 
 

@@ -107,6 +107,7 @@ def test_a_slow_load_is_blamed_on_protobuf_and_not_on_a_hidden_gpu():
 
 
 TF_2_16 = {"version": "2.16.1", "requires": {"numpy": ">=1.23.5", "keras": ">=3.0.0"}}
+TF_2_22 = {"version": "2.22.1", "requires": {"numpy": ">=1.26.0"}}
 TF_2_11 = {"version": "2.11.0", "requires": {"protobuf": "<3.20,>=3.9.2"}}
 LEGACY = {"TF_USE_LEGACY_KERAS": "1"}
 TENSORRT_8 = {"tensorrt_version": "8.5.2"}
@@ -132,6 +133,12 @@ CASES = [
         "error",
         "'numpy<1.24'",
         {"tensorflow": OLD_TENSORFLOW, "numpy": {"version": "1.24.4"}},
+    ),
+    (
+        "numpy-too-new",
+        "error",
+        "'numpy>=1.26.0,<2.6'",
+        {"tensorflow": TF_2_22, "numpy": {"version": "2.6.0rc1"}},
     ),
     ("requirement-unmet", "info", "numpy<1.24", {"numpy": {"version": "1.24.4"}}),
     ("requirement-unmet", "warning", "numpy<1.24", {"numpy": {"version": "1.17.4"}}),
@@ -243,6 +250,29 @@ def test_each_fault_has_its_severity_and_its_command(cause, severity, fix, chang
 )
 def test_lookalikes_of_faults_give_no_alarm(changes):
     assert Verdict(stack(**changes), ORIN).alarms == set()
+
+
+@pytest.mark.parametrize(
+    "tensorflow, numpy, seen, is_too_new",
+    [
+        (TF_2_22, "2.5.5", {}, False),
+        (TF_2_22, "2.6.0", {"import_s": 2.0}, False),
+        ({**TF_2_22, "marks_numpy_functions": False}, "2.6.0", {}, False),
+        ({**TF_2_22, "version": "2.23.0"}, "2.6.0", {}, False),
+        ({**TF_2_22, "version": "2.23.0", "marks_numpy_functions": True}, "2.7.0", {}, True),
+        (TF_2_16, "2.6.0", {}, False),
+    ],
+)
+def test_numpy_is_too_new_only_for_a_tensorflow_that_it_breaks(tensorflow, numpy, seen, is_too_new):
+    facts = stack(tensorflow=tensorflow, numpy={"version": numpy}, **seen)
+    assert ("numpy-too-new" in Verdict(facts, ORIN).found) == is_too_new
+
+
+@pytest.mark.parametrize("python, is_limited", [("3.11.9", False), ("3.12.3", True)])
+def test_pypis_tensorflow_is_advised_with_a_numpy_that_it_imports_under(python, is_limited):
+    desktop = {"is_jetson": False}
+    fix = found("tensorflow-missing", desktop, python={"version": python}, tensorflow=None).fix
+    assert ("install tensorflow 'numpy<2.6'" in fix) == is_limited
 
 
 def test_the_source_of_a_patched_old_release_outranks_its_version():

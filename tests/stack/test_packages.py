@@ -77,6 +77,16 @@ def test_the_layout_of_1_15_is_understood(site):
     assert tensorflow["needs_h5py_2"]
 
 
+@pytest.mark.parametrize(
+    "source, is_marked",
+    [("f = export('f')(\n    np.issubdtype\n)", True), ("return np.issubdtype(a, b)", False)],
+)
+def test_the_source_says_whether_numpys_own_function_is_marked(site, source, is_marked):
+    site.tensorflow("2.22.1")
+    site.write("tensorflow/python/ops/numpy_ops/np_dtypes.py", source)
+    assert site.read()["tensorflow"]["marks_numpy_functions"] == is_marked
+
+
 def test_a_build_info_without_versions_is_completed_from_the_header(site):
     site.tensorflow("2.21.0", is_cuda_build=True)
     site.cuda_config(

@@ -104,6 +104,7 @@ MESSAGES = (
         "module 'numpy' has no attribute '(?:bool|object|int|float|complex|str|typeDict)'",
         line=r"attribute .?(bool|object|int|float|complex|str|typeDict)\b|^(?!.*attribute .{6})",
     ),
+    fatal("numpy-too-new", "'builtin_function_or_method' object has no attribute '_tf_api_names'"),
     fatal(
         "requirement-unmet",
         r"module compiled against API version 0x\w{1,2} but this version of numpy is",

@@ -44,6 +44,7 @@ class TensorFlow(TypedDict, total=False):
     compute_capabilities: List[str]
     libraries: List[str]
     uses_numpy_aliases: bool
+    marks_numpy_functions: bool
     needs_h5py_2: bool
     needs_protobuf_3: bool
 

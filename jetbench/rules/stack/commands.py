@@ -5,6 +5,7 @@ from typing import List, Optional, Sequence, Tuple
 
 from jetbench.record import Record
 from jetbench.record.types.stack import PackageName
+from jetbench.stack.build import numpy_beside_tensorflow
 from jetbench.stack.versions import major_minor, numbers
 
 _VENV = "~/tensorflow-env"
@@ -83,7 +84,10 @@ def pip_install(
     record: Record, package: PackageName, specifier: str, *options: str, without: Sequence[str] = ()
 ) -> str:
     """`without` names distributions that must go first."""
-    install = " ".join(["-m pip install", *options, shlex.quote(package + specifier)])
+    names = [package + specifier]
+    if package == "tensorflow":
+        names += numpy_beside_tensorflow(record.stack["python"]["version"])
+    install = " ".join(["-m pip install", *options, *map(shlex.quote, names)])
     if refuses_pip(record):
         setup = venv_setup(record)
         return f"{code(*setup, f'{VENV_PYTHON} {install}')}\n{ONLY_IN_A_VENV}"

@@ -17,6 +17,7 @@ from jetbench.rules.stack.context import (
     variable,
     version_of,
 )
+from jetbench.stack.build import NUMPY_LIMIT
 from jetbench.stack.versions import exceeds, major_minor, satisfies
 
 _FIRST_BUILT_FOR_NUMPY_2 = (2, 18)
@@ -25,7 +26,9 @@ _FIRST_WITH_KERAS_3 = (2, 16)
 
 
 def _has_fault(
-    record: Record, fact: Literal["uses_numpy_aliases", "needs_h5py_2"], last_affected: str
+    record: Record,
+    fact: Literal["uses_numpy_aliases", "marks_numpy_functions", "needs_h5py_2"],
+    last_affected: str,
 ) -> bool:
     """As the source shows, or by version where the source was not there to read."""
     by_version = satisfies(major_minor(version_of(record, "tensorflow")), "<=" + last_affected)
@@ -36,12 +39,20 @@ def _uses_numpy_aliases(record: Record) -> bool:
     return _has_fault(record, "uses_numpy_aliases", "2.5")
 
 
+def _marks_numpy_functions(record: Record) -> bool:
+    """False of a release that cannot take numpy 2 at all, which has a finding of its own."""
+    takes_numpy_2 = release_of(record, "tensorflow") >= _FIRST_BUILT_FOR_NUMPY_2
+    return takes_numpy_2 and _has_fault(record, "marks_numpy_functions", "2.22")
+
+
 def _install_numpy(record: Record) -> str:
     wanted = [declared_range(record, "numpy")]
     if _uses_numpy_aliases(record):
         wanted.append("<1.24")
     elif release_of(record, "tensorflow") < _FIRST_BUILT_FOR_NUMPY_2:
         wanted.append("<2")
+    elif _marks_numpy_functions(record):
+        wanted.append(NUMPY_LIMIT)
     if release_of(record, "python") < (3, 7):
         wanted.append("!=1.19.5")  # pip's choice there, and it crashes on a Jetson.
     install = pip_install(record, "numpy", ",".join(filter(None, wanted)))
@@ -84,6 +95,21 @@ def numpy_has_the_aliases(record: Record) -> Outcome:
         return f"numpy {numpy} still has np.object, which this TensorFlow uses"
     evidence = f"TensorFlow uses np.object while it is imported, and numpy {numpy} has dropped it."
     return finding("numpy-alias-removed", evidence, fix=_install_numpy(record))
+
+
+@rule("numpy-too-new", Holds.CHECKUP)
+def numpy_can_be_marked(record: Record) -> Outcome:
+    """numpy's functions still take the attribute that TensorFlow sets on them."""
+    if not installed(record, "tensorflow", "numpy") or not _marks_numpy_functions(record):
+        return None
+    numpy, tensorflow = version_of(record, "numpy"), version_of(record, "tensorflow")
+    if satisfies(major_minor(numpy), NUMPY_LIMIT) or "import_s" in record.stack:
+        return f"numpy {numpy} is not too new for TensorFlow {tensorflow}"
+    evidence = (
+        f"TensorFlow {tensorflow} sets an attribute on np.issubdtype while it is imported, "
+        f"and numpy {numpy} refuses that."
+    )
+    return finding("numpy-too-new", evidence, fix=_install_numpy(record))
 
 
 @rule("h5py3-decode", Holds.CHECKUP)

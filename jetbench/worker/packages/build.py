@@ -17,6 +17,7 @@ _ALWAYS_IMPORTED = ("__init__.py", "python/__init__.py", "python/framework/ops.p
 # Vendors patch these in old releases, so the source tells more than the version.
 _FAULTS = {
     "uses_numpy_aliases": ("python/framework/dtypes.py", r"\n +np\.(object|bool),"),
+    "marks_numpy_functions": ("python/ops/numpy_ops/np_dtypes.py", r"\)\(\s*np\.issubdtype\s*\)"),
     "needs_h5py_2": ("python/keras/saving/hdf5_format.py", r"\(model_config\.decode\("),
     "needs_protobuf_3": ("core/framework/tensor_shape_pb2.py", r"_descriptor\.FieldDescriptor\("),
 }
