@@ -11,7 +11,7 @@ _NAMES_BY_MODULE = {
     "api.diagnosis": "doctor explain snapshot",
     "api.measuring": "load_time infer inspect",
     "api.watching": "watch",
-    "api.tuning": "tune_model",
+    "api.tuning": "tune_model prepare",
     "api.fixing": "fix_machine undo_fix tune_power_modes",
     "api.comparing": "compare",
     "api.nightly": "run read_history baseline export_history import_history History",

@@ -10,7 +10,7 @@ from jetbench.board.power_mode import CONF, STATUS
 from jetbench.board.release import DPKG_STATUS, RELEASE_FILE
 from jetbench.errors import InputError
 from jetbench.fix.journal import journal_path
-from jetbench.models.model_file import TUNED_MANIFEST, ModelFile
+from jetbench.models.model_file import PREPARED_MANIFEST, TUNED_MANIFEST, ModelFile
 from jetbench.models.pictures import pictures_in
 from jetbench.models.saved_model import GRAPH_FILES
 from jetbench.record.files import SQLITE_MARK, descriptor_named
@@ -124,7 +124,8 @@ def _model(path: str) -> List[str]:
     folder = (os.path.dirname(path) or ".") if os.path.basename(path) in GRAPH_FILES else path
     if not os.path.isdir(folder):
         return [*_file(path), f"{path}.data", f"{path}_data"]  # ONNX's weights may lie beside it.
-    marks = {TUNED_MANIFEST: "tuned", **dict.fromkeys(GRAPH_FILES, "saved_model")}
+    marks = {TUNED_MANIFEST: "tuned", PREPARED_MANIFEST: "prepared"}
+    marks.update(dict.fromkeys(GRAPH_FILES, "saved_model"))
     kinds = {kind for name, kind in marks.items() if os.path.exists(os.path.join(folder, name))}
     files = [file for kind in kinds for file in ModelFile(folder, kind).files()]
     return [folder, *files, *map(os.path.dirname, files)] if kinds else []

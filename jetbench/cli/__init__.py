@@ -24,6 +24,7 @@ COMMANDS = {
     "watch": "say where each frame of your own program goes, and speed it up",
     "explain": "name the causes in a log, or describe a cause",
     "tune": "find the fastest form of a model that gives the same answers",
+    "prepare": "convert a model on a desktop, for tune to finish on the board",
     "fix": "apply the doctor's cures, or undo them",
     "compare": "say whether B is slower than A",
     "run": "run a suite, store it, and judge it against its baseline",
@@ -34,7 +35,7 @@ COMMANDS = {
 # pandas is first used once the trials have ended, too late to learn that it is missing.
 _MEASURING = ("psutil", "tqdm")
 _LIBRARIES = {
-    **dict.fromkeys(("load-time", "infer", "inspect", "tune", "compare"), _MEASURING),
+    **dict.fromkeys(("load-time", "infer", "inspect", "tune", "prepare", "compare"), _MEASURING),
     "run": (*_MEASURING, "pandas", "yaml"),
     "history": ("pandas",),
 }

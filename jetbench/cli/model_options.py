@@ -73,6 +73,10 @@ def add_timing_options(
     group.add_argument("--cold", action="store_true", help="evict the model from the page cache")
     group.add_argument("--device", choices=("cpu", "gpu"), help="(default: the GPU, if any)")
     add_telemetry_option(group)
+    add_input_options(parser)
+
+
+def add_input_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("inputs (default: generated from the signature)")
     group.add_argument(
         "--input",

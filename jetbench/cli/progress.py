@@ -17,6 +17,7 @@ class Progress(Observer):
         self._verbose = verbose
         self._bar: Any = None
         self._logged_at_s = -float(_LOG_EVERY_S)
+        self._had_estimate = False
 
     def __enter__(self) -> "Progress":
         if sys.stderr.isatty() and not self._verbose:
@@ -37,9 +38,10 @@ class Progress(Observer):
             self._bar.n = elapsed_s
             self._bar.bar_format = "|{bar:20}| {desc}" if expected_s else "{desc}"
             self._bar.set_description_str(text)
-        elif elapsed_s - self._logged_at_s >= _LOG_EVERY_S:
+        elif elapsed_s - self._logged_at_s >= _LOG_EVERY_S or bool(expected_s) > self._had_estimate:
             self._logged_at_s = elapsed_s
             say(text)
+        self._had_estimate = bool(expected_s)
 
     def output(self, chunk: bytes) -> None:
         if self._verbose:
@@ -49,7 +51,6 @@ class Progress(Observer):
     def provisional(self, record: Record) -> None:
         if self._bar is not None:
             self._bar.clear()
-        self._logged_at_s = -float(_LOG_EVERY_S)  # The next line has the first estimate.
         figures = [
             f"{label} {quantity(name, record.results[0].value(name))}"
             for name, label in (("load_s", "load"), ("latency_p50_ms", "p50"))

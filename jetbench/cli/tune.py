@@ -3,18 +3,23 @@ Loading a model can run code in it: tune only models that you trust.
 
 examples: jetbench tune saved_model --out fast --input frames/ --install
           jetbench tune detector.pb --out fast --input val/ --labels val.json --fps 30
+          jetbench tune for-nano     (a folder from jetbench prepare)
           sudo jetbench tune fast --power-modes --max-latency 33
 """
 
 import argparse
 import functools
+import os
+from typing import Any, Dict
 
 from jetbench.api.fixing import tune_power_modes
+from jetbench.api.overwriting import require_no_overwriting
 from jetbench.api.tuning import tune_model
 from jetbench.cli.model_options import add_model_options, add_timing_options, run_on_model
 from jetbench.cli.output import add_output_options
 from jetbench.errors import InputError
 from jetbench.fix.privileges import as_user
+from jetbench.models.model_file import PREPARED_MANIFEST
 from jetbench.runtimes.catalogue import RUNTIMES
 from jetbench.tune.options import DEFAULT_BUDGET_S, GOALS, TuneOptions
 
@@ -22,7 +27,9 @@ from jetbench.tune.options import DEFAULT_BUDGET_S, GOALS, TuneOptions
 def configure(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser)
     group = parser.add_argument_group("tuning")
-    group.add_argument("--out", metavar="DIR", help="the folder for the result")
+    group.add_argument(
+        "--out", metavar="DIR", help="the folder for the result (for a prepared MODEL: MODEL-tuned)"
+    )
     group.add_argument("--goal", choices=GOALS, help="(default: latency)")
     group.add_argument(
         "--runtime",
@@ -38,15 +45,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--fps", type=float, help="take the most accurate candidate that keeps this rate"
     )
     group.add_argument(
-        "--min-score",
+        "--build-budget",
+        dest="build_budget_s",
         type=float,
-        metavar="SCORE",
-        help="let a split detector leave out the boxes below this score, which saves time",
+        metavar="SECONDS",
+        help="the time for building engines, which --budget and --timeout leave out "
+        f"(default: {TuneOptions().build_budget_s:g})",
     )
-    group = parser.add_argument_group("accuracy")
-    group.add_argument(
-        "--labels", metavar="FILE", help="the true answers for --input: .npy, CSV or COCO JSON"
-    )
+    group = add_check_options(parser)
     group.add_argument(
         "--max-loss",
         type=_points,
@@ -54,27 +60,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"points of accuracy or mAP that may be lost (default: {TuneOptions().max_loss:g})",
     )
     group.add_argument(
-        "--tolerance",
-        type=float,
-        metavar="SHARE",
-        help="the error allowed, as a share of how much an output varies between inputs",
-    )
-    group.add_argument(
         "--allow-reduced-precision",
         action="store_true",
         help="let FP16 and INT8 win on generated inputs",
-    )
-    group.add_argument(
-        "--score-threshold",
-        type=float,
-        metavar="SCORE",
-        help=f"match a detector's boxes from this score (default: {TuneOptions().score_threshold})",
-    )
-    group.add_argument(
-        "--compare-with",
-        dest="comparison",
-        metavar="FILE.py",
-        help="your own check: a file that defines compare(expected, actual)",
     )
     group = parser.add_argument_group("power modes (changes the board while it runs; needs root)")
     group.add_argument(
@@ -90,6 +78,44 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_output_options(parser)
 
 
+def add_check_options(parser: argparse.ArgumentParser) -> Any:
+    """Those that `prepare` takes too. Gives their group."""
+    group = parser.add_argument_group("accuracy")
+    group.add_argument(
+        "--labels", metavar="FILE", help="the true answers for --input: .npy, CSV or COCO JSON"
+    )
+    group.add_argument(
+        "--tolerance",
+        type=float,
+        metavar="SHARE",
+        help="the error allowed, as a share of how much an output varies between inputs",
+    )
+    group.add_argument(
+        "--score-threshold",
+        type=float,
+        metavar="SCORE",
+        help=f"match a detector's boxes from this score (default: {TuneOptions().score_threshold})",
+    )
+    group.add_argument(
+        "--min-score",
+        type=float,
+        metavar="SCORE",
+        help="let a split detector leave out the boxes below this score, which saves time",
+    )
+    group.add_argument(
+        "--compare-with",
+        dest="comparison",
+        metavar="FILE.py",
+        help="your own check: a file that defines compare(expected, actual)",
+    )
+    return group
+
+
+def tune_options(arguments: argparse.Namespace) -> Dict[str, Any]:
+    given = vars(arguments)
+    return {name: given[name] for name in TuneOptions._fields if given.get(name) is not None}
+
+
 def _points(text: str) -> float:
     try:
         return float(text.rstrip("% "))
@@ -100,8 +126,6 @@ def _points(text: str) -> float:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    given = vars(arguments)
-    options = {name: given[name] for name in TuneOptions._fields if given[name] is not None}
     if arguments.power_modes:
         if arguments.out:
             raise InputError("--power-modes writes no model. Tune first, then give it the folder.")
@@ -112,6 +136,10 @@ def run(arguments: argparse.Namespace) -> int:
             return run_on_model(modes, arguments)
     if arguments.max_latency is not None or arguments.mode is not None:
         raise InputError("--max-latency and --mode go with --power-modes.")
+    if not arguments.out and os.path.isfile(os.path.join(arguments.model, PREPARED_MANIFEST)):
+        arguments.out = f"{os.path.abspath(arguments.model)}-tuned"
+        require_no_overwriting(**vars(arguments))
     if not arguments.out:
         raise InputError("Name the folder for the result, as in --out fast.")
-    return run_on_model(functools.partial(tune_model, out=arguments.out, **options), arguments)
+    options = {"out": arguments.out, **tune_options(arguments)}
+    return run_on_model(functools.partial(tune_model, **options), arguments)

@@ -5,7 +5,7 @@ import copy
 import os
 import tempfile
 import time
-from typing import Collection, Dict, Iterator, Mapping, Optional
+from typing import Callable, Collection, Dict, Iterator, Mapping, Optional, Union
 
 from jetbench.board import read_board
 from jetbench.board.root import Root
@@ -114,7 +114,12 @@ class Bench:
         return frames.answer(question)
 
     def run(
-        self, label: str, job: str, arguments: Json, timeout_s: Optional[float] = None
+        self,
+        label: Union[str, Callable[[Trial], str]],
+        job: str,
+        arguments: Json,
+        timeout_s: Optional[float] = None,
+        overhear: Callable[[bytes], None] = lambda _: None,
     ) -> Trial:
         """Adds `memory_drop_mib` to the reports, since RSS can miss the GPU's memory."""
         import psutil
@@ -126,7 +131,12 @@ class Bench:
             if trial.current_phase not in _NOT_THE_MODELS_MEMORY:
                 spare = trial.reports.get("spare_inputs_mib", 0) * 2**20
                 lowest = min(lowest, psutil.virtual_memory().available + spare)
-            self.clock.show(f"{label}: {trial.current_phase}" if trial.current_phase else label)
+            phase = f": {trial.current_phase}" if trial.current_phase else ""
+            self.clock.show(label + phase if isinstance(label, str) else label(trial))
+
+        def pass_on(output: bytes) -> None:
+            overhear(output)
+            self.clock.observer.output(output)
 
         trial = run_worker(
             self.python,
@@ -135,7 +145,7 @@ class Bench:
             timeout_s or self.settings.timeout_s,
             environment=self.environment,
             on_tick=tick,
-            on_output=self.clock.observer.output,
+            on_output=pass_on,
             answer=lambda question: self._answer(arguments, question),
         )
         trial.reports["memory_drop_mib"] = (before - lowest) / 2**20

@@ -27,6 +27,7 @@ class Measurement:
         self.outcome = Result(model.name, FORMATS[model.format].variant, batch=batch)
         self.outcome.details["model_sha256"] = model.sha256()
         self.timeout_s = settings.timeout_s + (settings.duration_s or 0)
+        self.last_output = ""
         self._bench, self._model, self._settings = bench, model, settings
         self.arguments: Json = {
             "inputs": requests.inputs_request(settings, bench.user_inputs(settings.input), batch),
@@ -48,7 +49,7 @@ class Measurement:
         else:
             page_cache.warm(self._model.files())
         trial = self._bench.run(label, "time_model", self.arguments, self.timeout_s)
-        failure = trial.failure
+        failure, self.last_output = trial.failure, trial.output
         if failure is None or self._only_the_call_is_missing(trial):
             self.readings.append(read_trial(trial, self._bench.monitor, self._bench.idle_power_mw))
             if failure:

@@ -8,10 +8,11 @@ from typing import Callable, Iterable, List, NamedTuple, Optional, Tuple
 
 from jetbench.record.types.model import Model
 
-TUNED_MANIFEST = "tuned.json"
+TUNED_MANIFEST, PREPARED_MANIFEST = "tuned.json", "prepared.json"
 _PARTS = {
     "saved_model": ("saved_model.pb*", "variables/*", "assets/**/*"),
     "tuned": ("model.*", "model/**/*", "engines/*"),
+    "prepared": (PREPARED_MANIFEST, "*.onnx", "steps/*", "reference/**/*"),
 }
 
 

@@ -14,7 +14,6 @@ _NOT_MODELS = (
     ((".gz", ".tgz", ".tar", ".zip", ".xz"), "an archive. Unpack it, and give the model inside"),
     ((".ckpt", ".index", ".meta"), "part of a checkpoint. Export a SavedModel from it"),
     ((".pt", ".pth"), "a PyTorch file. Export it to ONNX"),
-    ((".engine", ".plan", ".trt"), "a TensorRT engine. Give the model that it was built from"),
 )
 
 

@@ -16,6 +16,7 @@ class Holds(enum.Flag):
     PROFILE = enum.auto()  # The frames of a program.
     LOG_FILE = enum.auto()  # A log, and nothing of the program that wrote it.
     TUNING = enum.auto()
+    PREPARATION = enum.auto()
     POWER_MODES = enum.auto()
     FIXES = enum.auto()
     COMPARISON = enum.auto()
@@ -28,7 +29,7 @@ def contents_of(record: Record) -> Holds:
     has_machine = bool(record.board or record.stack)
     has_subject = "model" in details or "log" in details or "comparison" in details
     was_run = "method" in details or "telemetry" in details
-    was_tuned = "tuning" in details or "power_modes" in details
+    was_tuned = bool({"tuning", "preparation", "power_modes"} & set(details))
     has_calls = any("latency_p50_ms" in r.metrics or r.status == "failed" for r in record.results)
     held = {
         Holds.CHECKUP: "night" in details or (has_machine and not (has_subject or was_run)),
@@ -41,6 +42,7 @@ def contents_of(record: Record) -> Holds:
         Holds.PROFILE: "profile" in details,
         Holds.LOG_FILE: "log" in details and "exit_status" not in details,
         Holds.TUNING: "tuning" in details,
+        Holds.PREPARATION: "preparation" in details,
         Holds.POWER_MODES: "power_modes" in details,
         Holds.FIXES: "fix" in details,
         Holds.COMPARISON: "comparison" in details,
@@ -52,7 +54,7 @@ def contents_of(record: Record) -> Holds:
 
 def has_own_answer(record: Record) -> bool:
     """Whether it is about more than a checkup, a model or a program, each taken alone."""
-    of_tuning = Holds.TUNING | Holds.POWER_MODES | Holds.FIXES
+    of_tuning = Holds.TUNING | Holds.PREPARATION | Holds.POWER_MODES | Holds.FIXES
     of_records = Holds.COMPARISON | Holds.SUITE | Holds.HISTORY | Holds.LOG_FILE
     return bool(contents_of(record) & (of_tuning | of_records))
 

@@ -13,6 +13,7 @@ from jetbench.report.sections.log import log_blocks
 from jetbench.report.sections.model import model_blocks
 from jetbench.report.sections.next_steps import next_step_blocks
 from jetbench.report.sections.power_modes import power_modes_blocks
+from jetbench.report.sections.prepare import prepare_blocks
 from jetbench.report.sections.profile import frame_blocks, lines_blocks, model_calls_blocks
 from jetbench.report.sections.results import (
     calls_blocks,
@@ -27,6 +28,7 @@ from jetbench.report.sections.tune import tune_blocks
 _SECTIONS: Sequence[Callable[[Record], List[Block]]] = (
     answer_blocks,
     tune_blocks,
+    prepare_blocks,
     power_modes_blocks,
     fix_blocks,
     comparison_blocks,

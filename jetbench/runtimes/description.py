@@ -7,6 +7,7 @@ from jetbench.models import Format
 from jetbench.runtimes.installed import Installed, Package
 
 ORIGINAL = "original"
+PREPARED = "prepared"  # The format of a folder from `jetbench prepare`.
 PRECISIONS = ("full", "half", "int8")  # Finest first.
 
 
@@ -39,6 +40,7 @@ class Form(NamedTuple):
     only_after: Optional[str] = None  # A form whose failure it would repeat; its `earlier`.
     also_reads: Optional[str] = None  # A format that it takes as it is, in place of its source.
     also_needs: Optional[Package] = None
+    is_build: bool = False  # TensorRT times its kernels for it, which takes minutes.
 
 
 class Candidate(NamedTuple):
@@ -72,6 +74,5 @@ class Runtime(NamedTuple):
     converts_with: Sequence[Package] = ()
     tracer: Optional[str] = None  # A module of worker/tracing/.
     converts_from: Sequence[str] = ()  # Formats, besides its own and TensorFlow's.
-    system_modules: Sequence[str] = ()  # Those that --install cannot bring.
-    questions: Mapping[str, str] = {}  # By module: an attribute to read or call, for its needs.
+    probe: Optional[str] = None  # A module of worker/jobs/, whose answers its needs read.
     if_missing: Mapping[str, str] = {}  # By module: what to call it when it cannot be imported.

@@ -2,9 +2,10 @@
 
 import hashlib
 import os
-from typing import Callable, List, Mapping, NamedTuple, Optional, Sequence
+from typing import Callable, List, Mapping, NamedTuple, Optional, Sequence, cast
 
 from jetbench.compat import Json
+from jetbench.record.types.details import TensorRt
 from jetbench.record.types.stack import Stack
 from jetbench.runtimes.fetching import fetch
 from jetbench.stack.build import numpy_beside_tensorflow
@@ -18,16 +19,22 @@ class Package(NamedTuple):
     pins: Callable[[Stack], List[str]]
     companion: Optional[str] = None  # A module that the stack's own copy is of no use without.
     needs_tensorflow: bool = False  # It is only for TensorFlow's models.
+    is_the_systems: bool = False  # It comes with JetPack, and pip cannot bring it.
 
 
 class Installed(NamedTuple):
     stack: Stack
-    answers: Json  # From worker/jobs/find_runtimes.py.
+    answers: Json  # From worker/jobs/find_runtimes.py; and by a runtime's name, from its probe.
     failures: Mapping[str, str] = {}  # By title: why --install could not bring the package.
 
     @property
     def gpu(self) -> Optional[Json]:
         return self.answers.get("gpu")
+
+    @property
+    def tensorrt(self) -> TensorRt:
+        """Empty if it was not looked for."""
+        return cast(TensorRt, self.answers.get("tensorrt", {}))
 
     def has(self, package: Package) -> bool:
         return bool(self.own_module(package) or self.private_folder(package))
@@ -56,18 +63,24 @@ class Installed(NamedTuple):
         """What a result that runs on this package, or else on TensorFlow, needs."""
         if package and self.private_folder(package):
             return ["numpy", *package.pins(self.stack)]
-        own = package and self.own_module(package)
+        own = package and (
+            package.modules[0] if package.is_the_systems else self.own_module(package)
+        )
         if own:
             return ["numpy", own.replace("_", "-")]
         numpy = numpy_beside_tensorflow(self.stack["python"]["version"]) or ["numpy"]
         return [*numpy, f"tensorflow=={self.stack['tensorflow']['version']}"]
 
 
-def folder_of(pins: List[str], stack: Stack) -> str:
+def cache_folder(name: str) -> str:
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return os.path.join(os.path.abspath(cache), "jetbench", name)
+
+
+def folder_of(pins: List[str], stack: Stack) -> str:
     key = repr((pins, major_minor(stack["python"]["version"]), stack["python"].get("machine")))
     name = f"{pins[0].replace('==', '-')}-{hashlib.sha256(key.encode()).hexdigest()[:8]}"
-    return os.path.join(os.path.abspath(cache), "jetbench", "extras", name)
+    return os.path.join(cache_folder("extras"), name)
 
 
 def install(pins: List[str], stack: Stack) -> None:

@@ -4,7 +4,7 @@ from typing import Any, List, Optional
 
 from jetbench.models import Format
 from jetbench.record.types.stack import Stack
-from jetbench.runtimes.description import Candidate, Conditions, Form, Need, Runtime
+from jetbench.runtimes.description import PREPARED, Candidate, Conditions, Form, Need, Runtime
 from jetbench.runtimes.installed import Package
 from jetbench.runtimes.tensorflow import needs_tensorflow_model
 from jetbench.stack.versions import numbers
@@ -35,24 +35,34 @@ def _quantiser_pins(stack: Stack) -> List[str]:
 TF2ONNX = Package("tf2onnx", ("tf2onnx",), lambda stack: _pins(stack)[1:], needs_tensorflow=True)
 _ONNX_RUNTIME = Package("ONNX Runtime", ("onnxruntime",), lambda stack: _pins(stack)[:1])
 _QUANTISER = Package("ONNX's quantiser", ("sympy",), _quantiser_pins, companion="onnx")
+ONNX = Package("the onnx library", ("onnx",), _quantiser_pins)
 
 
 def needs_onnx_model(at: Conditions) -> Optional[str]:
-    if at.model_format == "onnx":
+    if at.model_format in ("onnx", PREPARED):
         return None
     return needs_tensorflow_model(at) or at.installed.lacks(TF2ONNX)
 
 
+def needs_onnx_library(at: Conditions) -> Optional[str]:
+    """To edit the user's own file. tf2onnx brings it, and a prepared folder has been edited."""
+    return at.installed.lacks(ONNX) if at.model_format == "onnx" else None
+
+
+def _infers_shapes(at: Conditions) -> Optional[str]:
+    return at.installed.lacks(ONNX) if at.model_format in ("onnx", PREPARED) else None
+
+
 def _candidate(rank: int, name: str, provider: str, *more: Need, **fields: Any) -> Candidate:
     def has_provider(at: Conditions) -> Optional[str]:
-        answers = at.installed.answers
-        if "onnxruntime" not in answers:
-            error = answers.get("onnxruntime_error", "importing ONNX Runtime crashes")
-            return at.installed.lacks(_ONNX_RUNTIME) or str(error)
-        has_it = f"{provider}ExecutionProvider" in answers["onnxruntime"]
+        found = at.installed.answers.get("onnx", {})
+        if "providers" not in found:
+            lack = at.installed.lacks(_ONNX_RUNTIME)
+            return lack or f"ONNX Runtime does not load ({found['error']})"
+        has_it = f"{provider}ExecutionProvider" in found["providers"]
         return None if has_it else f"this ONNX Runtime has no {provider} provider"
 
-    needs = (*more, needs_onnx_model, has_provider)
+    needs = (*more, needs_onnx_model, has_provider, *[_infers_shapes] * (provider == "Tensorrt"))
     return Candidate(name, fields.pop("form", "onnx"), "onnx_runtime", rank, needs, **fields)
 
 
@@ -64,7 +74,12 @@ def _quantiser(at: Conditions) -> Optional[str]:
 _ON_THE_CPU: Any = {"device": "cpu", "settings": {"all_cores": True}}
 _INT8: Any = {**_ON_THE_CPU, "form": "onnx-int8", "precision": "int8", "is_calibrated": True}
 _FORMAT = Format("onnx", "ONNX", "onnx_runtime", "onnx", ".onnx", (".onnx",), protobuf_field=7)
-_ENGINE: Any = {"precision": "half", "settings": {"tensorrt": True}, "has_engine": True}
+_ENGINE: Any = {
+    "form": "onnx-tensorrt-fp16",
+    "precision": "half",
+    "settings": {"tensorrt": True},
+    "has_engine": True,
+}
 RUNTIME = Runtime(
     "onnx",
     order=3,
@@ -72,6 +87,9 @@ RUNTIME = Runtime(
     forms={
         "onnx": Form("onnx_file", "frozen", package=TF2ONNX, also_reads="graph_def"),
         "onnx-int8": Form("onnx_int8", "onnx", package=_QUANTISER, also_needs=_ONNX_RUNTIME),
+        "onnx-tensorrt-fp16": Form(
+            "onnx_engines", "onnx", package=TF2ONNX, also_needs=ONNX, is_build=True
+        ),
     },
     candidates=(
         _candidate(22, "onnx-cuda", "CUDA", Conditions.lacks_gpu, device="gpu"),
@@ -83,7 +101,8 @@ RUNTIME = Runtime(
     ),
     runs_on=_ONNX_RUNTIME,
     converts_with=[TF2ONNX, _QUANTISER],
-    questions={"onnxruntime": "get_available_providers"},
+    converts_from=["onnx", PREPARED],
+    probe="probe_onnx_runtime",
     tracer="onnx_runtime",
     if_missing={"onnxruntime": "onnxruntime"},
 )

@@ -72,8 +72,8 @@ RUNTIME = Runtime(
     forms={
         "serving": Form("serving", ORIGINAL),
         "frozen": Form("frozen", "serving"),
-        "tf-trt-fp32": Form("tf_trt", "serving", {"precision": "FP32"}),
-        "tf-trt-fp16": Form("tf_trt", "serving", {"precision": "FP16"}),
+        "tf-trt-fp32": Form("tf_trt", "serving", {"precision": "FP32"}, is_build=True),
+        "tf-trt-fp16": Form("tf_trt", "serving", {"precision": "FP16"}, is_build=True),
     },
     candidates=(
         _candidate(10, "tf.function", ORIGINAL, "tf_keras", _keras_model, splits=False),

@@ -1,5 +1,6 @@
 """Lays a candidate out as the folder that the user would get, so that it is measured as such."""
 
+import functools
 import os
 import re
 import shutil
@@ -19,6 +20,7 @@ from jetbench.tune.job import Job
 from jetbench.tune.subjects import for_splitting, has_open_sizes, network_of
 
 FORMAT = 1
+NATIVE_LOADER = "tensorrt_engine"
 _WORKER = Path(__file__).resolve().parents[1] / "worker"
 _USED_BY_LOAD = ("accuracy", "samples", "batches", "gpu_identity", "user_code")
 _DROP_IN = ("drop_in", "hooks")
@@ -35,8 +37,8 @@ def lay_out(folder: Path, candidate: Candidate, job: Job, converter: Converter) 
     keeps_layers = candidate.loader == "tf_keras" or job.model.format not in KERAS_FORMATS
     imports = job.bench.settings.imports if runtime.runs_on is None and keeps_layers else ()
     shutil.copyfile(_WORKER / "tuned_load.py", folder / "load.py")
-    split = ["split"] if candidate.is_split else []
-    _copy_runtime([candidate.loader, *_USED_BY_LOAD, *split], folder / "runtime")
+    more = ["split"] * candidate.is_split + ["rebuilding"] * (candidate.loader == NATIVE_LOADER)
+    _copy_runtime([candidate.loader, *_USED_BY_LOAD, *more], folder / "runtime")
     for package in _DROP_IN:
         ignored = shutil.ignore_patterns("__pycache__")
         shutil.copytree(_WORKER / package, folder / "runtime" / package, ignore=ignored)
@@ -46,7 +48,7 @@ def lay_out(folder: Path, candidate: Candidate, job: Job, converter: Converter) 
     packages = job.installed.private_folder(runtime.runs_on)
     if packages:
         (folder / "packages").symlink_to(packages)
-    requirements = [*job.installed.requirements(runtime.runs_on), *runtime.system_modules]
+    requirements = job.installed.requirements(runtime.runs_on)
     requirements += ["pillow"] if form.get("decodes") else []
     (folder / "requirements.txt").write_text("".join(f"{line}\n" for line in requirements))
     manifest = {
@@ -70,6 +72,7 @@ def lay_out(folder: Path, candidate: Candidate, job: Job, converter: Converter) 
         },
         "original": {**reference["original"], **converter.identity},
         "built_for": converter.engine_target(candidate) if candidate.has_engine else None,
+        "build": form.get("build"),
     }
     write_json(folder / TUNED_MANIFEST, manifest)
     return manifest
@@ -83,12 +86,14 @@ def _link_whole(folder: Path, candidate: Candidate, job: Job, converter: Convert
 
 def _link_split(folder: Path, candidate: Candidate, job: Job, converter: Converter) -> Json:
     split, whole = converter.split(candidate.batch), converter.whole(candidate.batch)
-    is_fixed = candidate.has_engine and any(map(has_open_sizes, split["networks"]))
-    networks = []
+    takes_one_size = candidate.is_fixed or candidate.has_engine
+    is_fixed = takes_one_size and any(map(has_open_sizes, split["networks"]))
+    networks, builds = [], []
     for number, network in enumerate(split["networks"]):
         subject, place = network_of(whole, network, is_fixed), f"network{number}"
         (folder / "model" / place).mkdir(parents=True)
         form = _linked(converter.form(candidate.form, subject), folder / "model" / place, job.model)
+        builds += [form["build"]] if "build" in form else []
         networks.append(
             {
                 "model": f"{place}/{form['name']}",
@@ -105,7 +110,12 @@ def _link_split(folder: Path, candidate: Candidate, job: Job, converter: Convert
         "shapes": taken.shapes,
         "rows": taken.rows,
         "decodes": split["decodes"],
+        "build": functools.reduce(_added, builds) if builds else None,
     }
+
+
+def _added(first: Json, second: Json) -> Json:
+    return {name: first[name] + second[name] for name in first}
 
 
 def _linked(form: Json, folder: Path, original: ModelFile) -> Json:

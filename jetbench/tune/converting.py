@@ -6,16 +6,22 @@ from typing import List, Optional
 
 from jetbench.compat import Json
 from jetbench.errors import InputError
+from jetbench.launch import Trial
 from jetbench.measure.measurement import Measurement, mark_failed
 from jetbench.record import Result
+from jetbench.record.types.result import Build
 from jetbench.runtimes.catalogue import FORMATS, FORMS, RUNTIMES, runtime_of
 from jetbench.runtimes.description import ORIGINAL, Candidate, Form
 from jetbench.runtimes.installed import Package
+from jetbench.runtimes.tensorrt import FOR_THE_PARSER, timing_cache_of
 from jetbench.tune.accuracy import accuracy_limits
+from jetbench.tune.building import seconds_on_a_nano
 from jetbench.tune.job import Job
 from jetbench.tune.subjects import Subject, for_splitting, whole_model
 
 _FOR_CONVERTERS = ("inputs", "outputs", "folder", "takes_other_sizes")
+EXHAUSTING = ("oom-kill", "timeout")  # Failures that more memory or time may cure.
+_MOST_NAMED_LAYERS = 100
 _DISK_FULL = "No space left on device"
 
 
@@ -23,6 +29,11 @@ class StepFailed(Exception):
     def __init__(self, result: Result) -> None:
         super().__init__(result.reason)
         self.result = result
+
+    def unless_bad_input(self) -> Result:
+        if self.result.details["failure"] == "input":
+            raise InputError(str(self)) from None
+        return self.result
 
 
 class Converter:
@@ -79,6 +90,7 @@ class Converter:
             "form",
             name,
             subject.key,
+            lasts=lambda made: made.get("details", {}).get("failure") not in EXHAUSTING,
         )
         if "failed" in made:
             raise StepFailed(Result("", name, reason=made["failed"], details=made["details"]))
@@ -145,24 +157,50 @@ class Converter:
             "packages": self._packages(form.package, form.also_needs),
             "workspace_bytes": self._job.engine_workspace_bytes,
             "min_score": self._job.options.min_score,
+            "opsets": self._job.opsets,
+            "timing_cache": timing_cache_of(self._job.installed),
             **_taken_by(subject),
         }
+        if form.is_build:
+            return self._build(name, form, source, arguments)
         timeout_s = self._job.time_left_s()
         trial = self._bench.run(f"converting to {name}", "convert_model", arguments, timeout_s)
         if trial.failure is None:
             return dict(trial.reports["form"])
         if trial.failure.kind == "timeout":
             self._job.time_left_s()  # Raises if it was the budget that ran out.
-        require_room(trial.failure.message + trial.output)
         reason = trial.failure.message
         if name == "split" and trial.failure.kind != "input":
             reason = f"Splitting it failed. {reason}"
         elif name != "split":
             reason = f"Converting to {name} failed. {reason}"
-        return {
-            "failed": reason,
-            "details": {"failure": trial.failure.kind, "output": trial.output},
-        }
+        return _failure(reason, trial)
+
+    def _build(self, name: str, form: Form, source: Json, arguments: Json) -> Json:
+        is_native = form.source == FOR_THE_PARSER
+        precision = form.options.get("precision")
+        guess_s = seconds_on_a_nano(source["network"], str(precision)) if is_native else None
+        trial, log = self._job.builds.run(name, arguments, guess_s)
+        if trial.failure:
+            said = is_native and trial.failure.kind == "error" and log.why_it_failed()
+            message = trial.failure.message.replace("BuildFailed: ", "")
+            failure = _failure(f"Building it failed. {said or message}", trial)
+            failure["details"]["unparsed"] = log.parsing_failed
+            return failure
+        build = Build(seconds=trial.ended - trial.started)
+        if form.options.get("dla"):
+            if not log.layers["dla"]:
+                return _failure("No layer of it can run on the DLA.", trial)
+            on_gpu = log.layers["gpu"]
+            build["dla_parts"], build["gpu_layers"] = len(log.layers["dla"]), len(on_gpu)
+            build["fell_back"] = on_gpu[:_MOST_NAMED_LAYERS]
+        return {**trial.reports["form"], "build": build}
+
+
+def _failure(reason: str, trial: Trial) -> Json:
+    require_room(reason + trial.output)
+    kind = trial.failure.kind if trial.failure else "error"
+    return {"failed": reason, "details": {"failure": kind, "output": trial.output}}
 
 
 def _taken_by(subject: Subject) -> Json:

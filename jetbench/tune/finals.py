@@ -89,7 +89,7 @@ def run_finals(entrants: Sequence[Entrant], job: Job) -> None:
             each.is_settled = each is not leader and each.is_told_from(leader, _EARLY_CONFIDENCE)
         return None if any(each.is_going for each in going if each is not leader) else "decided"
 
-    rounds = Rounds(settings.runs, *_ROUNDS, settings.budget_s)
+    rounds = Rounds(settings.runs, *_ROUNDS, settings.budget_s + job.builds.spent_s)
     run_rounds(entrants, rounds, job.bench.clock, run_trial)
 
 

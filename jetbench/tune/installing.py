@@ -1,41 +1,37 @@
 """Finds the runtimes of the interpreter under test, and fetches those that --install asks for."""
 
-from typing import Iterable
+from typing import Collection
 
+from jetbench.compat import Json
 from jetbench.measure.bench import Bench
 from jetbench.models import ModelFile
 from jetbench.runtimes.catalogue import RUNTIMES, packages_of, runtime_of
+from jetbench.runtimes.description import Runtime
 from jetbench.runtimes.fetching import NotFetched
-from jetbench.runtimes.installed import Installed, folder_of, install
+from jetbench.runtimes.installed import Installed, install
 
 
-def find_installed(bench: Bench) -> Installed:
+def find_installed(bench: Bench, names: Collection[str]) -> Installed:
+    """Only the named runtimes are probed."""
     packages = packages_of(RUNTIMES.values())
-    pin_sets = filter(None, (package.pins(bench.stack) for package in packages))
-    arguments = {
-        "modules": [
-            name for each in packages for name in filter(None, [*each.modules, each.companion])
-        ],
-        "folders": sorted(folder_of(pins, bench.stack) for pins in pin_sets),
-        "questions": dict(pair for each in RUNTIMES.values() for pair in each.questions.items()),
-    }
-    answers = bench.run("looking for runtimes", "find_runtimes", arguments).reports
-    return Installed(bench.stack, answers)
+    modules = [name for each in packages for name in filter(None, [*each.modules, each.companion])]
+    answers = bench.run("looking for runtimes", "find_runtimes", {"modules": modules}).reports
+    return _probed(Installed(bench.stack, answers), bench, names)
 
 
-def install_missing(bench: Bench, names: Iterable[str], model: ModelFile) -> Installed:
+def install_missing(
+    installed: Installed, bench: Bench, names: Collection[str], model: ModelFile
+) -> Installed:
     """A package that cannot be had costs only the candidates that need it."""
-    installed, failures = find_installed(bench), {}
-    own = runtime_of(model)
-    assert own
-    is_tensorflows = own.runs_on is None
+    own, failures = runtime_of(model), {}
+    is_tensorflows = own is not None and own.runs_on is None
     usable = [
         each
-        for each in dict.fromkeys([own.name, *names])
-        if set(RUNTIMES[each].system_modules) <= set(installed.answers)
-        and (is_tensorflows or each == own.name or model.format in RUNTIMES[each].converts_from)
+        for each in map(RUNTIMES.__getitem__, names)
+        if (is_tensorflows or model.format in each.converts_from)
+        and _is_worth_it(each, installed, own)
     ]
-    for package in packages_of(RUNTIMES[name] for name in usable):
+    for package in packages_of([*filter(None, [own]), *usable]):
         pins = package.pins(bench.stack) if is_tensorflows or not package.needs_tensorflow else []
         if pins and not installed.has(package):
             bench.clock.show(f"installing {' '.join(pins)}")
@@ -43,4 +39,37 @@ def install_missing(bench: Bench, names: Iterable[str], model: ModelFile) -> Ins
                 install(pins, bench.stack)
             except NotFetched as why:
                 failures[package.title] = str(why)
-    return find_installed(bench)._replace(failures=failures)
+    return _probed(installed._replace(failures=failures), bench, names)
+
+
+def _is_worth_it(runtime: Runtime, installed: Installed, own: object) -> bool:
+    """One of the system's needs converters only if it works, and there is a model to convert."""
+    if not (runtime.runs_on and runtime.runs_on.is_the_systems):
+        return True
+    return bool(own) and "error" not in installed.answers.get(runtime.name, {"error": ""})
+
+
+def _probed(installed: Installed, bench: Bench, names: Collection[str]) -> Installed:
+    """Each in a process of its own, so that one which aborts leaves the others' answers."""
+    answers = dict(installed.answers)
+    for runtime in (RUNTIMES[name] for name in names if name not in answers):
+        package = runtime.runs_on
+        if (
+            runtime.probe
+            and package
+            and (installed.gpu if package.is_the_systems else installed.has(package))
+        ):
+            folders = list(filter(None, [installed.private_folder(package)]))
+            answers[runtime.name] = _probe(
+                bench, package.title, runtime.probe, {"packages": folders}
+            )
+    return installed._replace(answers=answers)
+
+
+def _probe(bench: Bench, title: str, job: str, arguments: Json) -> Json:
+    trial = bench.run(f"looking at {title}", job, arguments)
+    facts = {name: value for name, value in trial.reports.items() if name != "memory_drop_mib"}
+    if trial.failure:
+        last_words = trial.output.strip().splitlines()[-1:] * (trial.failure.kind == "crash")
+        facts["error"] = " ".join([trial.failure.message, *last_words]).rstrip(".")
+    return facts

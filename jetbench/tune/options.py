@@ -4,9 +4,10 @@ import os
 from typing import NamedTuple, Optional, Sequence
 
 from jetbench.errors import InputError
+from jetbench.measure.settings import LONGEST_S
 from jetbench.runtimes.catalogue import RUNTIMES
 
-DEFAULT_BUDGET_S = 1800  # Building one TensorRT engine can take ten minutes on a Nano.
+DEFAULT_BUDGET_S = 1800
 
 
 GOALS = {
@@ -30,6 +31,7 @@ class TuneOptions(NamedTuple):
     max_loss: float = 1.0
     min_score: Optional[float] = None
     invocation: Sequence[str] = ()  # The words of the command, for a report to build on.
+    build_budget_s: float = 6 * 3600  # One engine can take 85 minutes on a Nano.
 
     def checked(self) -> "TuneOptions":
         if self.goal not in GOALS:
@@ -49,6 +51,11 @@ class TuneOptions(NamedTuple):
             raise InputError(f"The loss allowed is from 0 to 100 points, not {self.max_loss}.")
         if self.min_score is not None and not 0 < self.min_score < 1:
             raise InputError(f"The lowest score must lie between 0 and 1, not {self.min_score}.")
+        if not 0 < self.build_budget_s <= LONGEST_S:
+            raise InputError(
+                f"The time for building must be above 0 and at most {LONGEST_S}, "
+                f"not {self.build_budget_s}."
+            )
         if self.labels and self.comparison:
             raise InputError("Give either --labels or --compare-with, since each would decide.")
         return self._replace(score_threshold=max(self.score_threshold, self.min_score or 0))

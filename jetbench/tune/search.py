@@ -13,13 +13,13 @@ from jetbench.record import Metric, Result, kind_of
 from jetbench.record.types.details import Tuning
 from jetbench.record.types.result import Figures
 from jetbench.runtimes.description import PRECISIONS, Candidate
+from jetbench.tune.building import OutOfTime
 from jetbench.tune.finals import Entrant, best_of, run_finals, winner_among
-from jetbench.tune.job import Job, OutOfTime
+from jetbench.tune.job import Job
 from jetbench.tune.options import GOALS
 from jetbench.tune.trying import CandidateRunner, explained, with_task_metric
 
 FUNCTION = "tf.function"  # The fair baseline of a Keras model, beside the usual one.
-OUT_OF_TIME = "The time budget ran out."
 _MOST_FINALISTS = 3
 _CLEAR_LOSER = 1.3  # Times the best: several times the noise of one process.
 _VARIED = 2  # How many of the best are tried with other thread counts and batch sizes.
@@ -30,24 +30,32 @@ class Search:
         self.results: Dict[str, Result] = {}
         self.outcome: Tuning = {}  # What the finals leave open.
         self._candidates: Dict[str, Candidate] = {}
-        self._job, self._runner, self._baseline = job, runner, baseline
+        self._job, self._runner, self.baseline = job, runner, baseline
         self._metric = GOALS[job.options.goal]
 
     def begin(self) -> Result:
-        return self._keep(self._baseline, self._runner.try_once(self._baseline, is_baseline=True))
+        try:
+            result = self._runner.try_once(self.baseline, is_baseline=True)
+        except OutOfTime as spent:
+            result = self._runner.outcome(self.baseline, "failed", str(spent))
+        return self._keep(self.baseline, result)
 
-    def skip(self, candidate: Candidate, reason: str) -> None:
-        self._keep(candidate, self._runner.outcome(candidate, "skipped", reason))
+    def skip(self, candidate: Candidate, reason: str, held_back: bool = False) -> None:
+        result = self._keep(candidate, self._runner.outcome(candidate, "skipped", reason))
+        if held_back:
+            result.details["held_back"] = True
+
+    def tried(self) -> List[Tuple[Candidate, Result]]:
+        return [(self._candidates[name], result) for name, result in self.results.items()]
 
     def try_once(self, candidate: Candidate) -> Result:
         try:
             result = self._keep(candidate, self._runner.try_once(candidate))
-        except OutOfTime:
-            self.skip(candidate, OUT_OF_TIME)
+        except OutOfTime as spent:
+            self.skip(candidate, str(spent))
             return self.results[candidate.name]
         self._set_speedup(result)
-        may_be_coarser = self._job.bench.settings.input or self._job.options.allow_reduced_precision
-        if result.status == "ok" and candidate.precision != "full" and not may_be_coarser:
+        if result.status == "ok" and candidate.precision != "full" and not self._job.may_be_coarser:
             result.details["held_back"] = True
         return result
 
@@ -71,9 +79,9 @@ class Search:
         """The baseline unless a finalist is shown to be better; a coarser one, than the finer."""
         finalists = self._finalists()
         if not finalists:
-            return self._baseline
+            return self.baseline
         beside = [self._candidates[n] for n in self._passed() if n == FUNCTION]
-        entrants = list(map(self._entrant, _once_each([self._baseline, *finalists, *beside])))
+        entrants = list(map(self._entrant, _once_each([self.baseline, *finalists, *beside])))
         run_finals(entrants, self._job)
         baseline = entrants[0]
         function = next((each for each in entrants if each.candidate.name == FUNCTION), None)
@@ -95,12 +103,12 @@ class Search:
 
     def _keep(self, candidate: Candidate, result: Result) -> Result:
         self._candidates[candidate.name], self.results[candidate.name] = candidate, result
-        if candidate == self._baseline and result.status == "ok":
+        if candidate == self.baseline and result.status == "ok":
             result.metrics["speedup"] = Metric(1.0)
         return result
 
     def _set_speedup(self, result: Result) -> None:
-        cost, usual = self._cost(result), self._cost(self.results[self._baseline.name])
+        cost, usual = self._cost(result), self._cost(self.results[self.baseline.name])
         if max(cost, usual) < math.inf:
             result.metrics["speedup"] = Metric(usual / cost)
 
@@ -138,11 +146,11 @@ class Search:
             if max(rates.values()) >= _CLEAR_LOSER:
                 break
         else:
-            leaders = [each for each in self._leaders() if each != self._baseline]
-            better = self._passed()[: self._passed().index(self._baseline.name)]
+            leaders = [each for each in self._leaders() if each != self.baseline]
+            better = self._passed()[: self._passed().index(self.baseline.name)]
             hopeful = [*leaders, *map(self._candidates.__getitem__, better)]
             chosen += [*sorted(hopeful, key=self._sacrifice)[:1], *leaders]
-        others = [each for each in _once_each(chosen) if each != self._baseline]
+        others = [each for each in _once_each(chosen) if each != self.baseline]
         return others if fps else others[:_MOST_FINALISTS]
 
     def _sacrifice(self, candidate: Candidate) -> Tuple[int, int]:
@@ -192,6 +200,8 @@ class Search:
     ) -> None:
         first, result = self.results[entrant.candidate.name], entrant.measurement.results()[0]
         result.details.update({"accuracy": first.details["accuracy"], "finalist": True})
+        if "build" in first.details:
+            result.details["build"] = first.details["build"]
         if "fixed_shapes" in first.details:
             result.details["fixed_shapes"] = first.details["fixed_shapes"]
         self._keep(entrant.candidate, with_task_metric(result))

@@ -1,8 +1,8 @@
 """One run of `jetbench tune`, from the user's model to the folder."""
 
-import os
 import shutil
 from pathlib import Path
+from typing import Dict, List
 
 from jetbench.compat import Json
 from jetbench.errors import InputError
@@ -10,67 +10,56 @@ from jetbench.measure.bench import Bench
 from jetbench.measure.settings import Settings
 from jetbench.models import ModelFile
 from jetbench.models.input_file import command_in
-from jetbench.models.pictures import pictures_in
 from jetbench.record import Record, Result
 from jetbench.record.headlines import is_undecided
 from jetbench.record.types.details import TunedTask, Tuning
-from jetbench.runtimes.catalogue import FORMATS, runtime_of
-from jetbench.runtimes.description import ORIGINAL, Candidate
+from jetbench.runtimes.description import PREPARED
+from jetbench.tune.building import OUT_OF_BUILD_TIME
 from jetbench.tune.converting import Converter, StepFailed
 from jetbench.tune.destination import checked_destination, publish
-from jetbench.tune.installing import find_installed, install_missing
-from jetbench.tune.job import Job
-from jetbench.tune.labels import prepared_labels
-from jetbench.tune.lineup import try_all
+from jetbench.tune.from_prepared import PreparedConverter, with_its_options
+from jetbench.tune.job import OUT_OF_TIME, Job
+from jetbench.tune.lineup import baselines, split_facts, try_all
 from jetbench.tune.needed_inputs import require_telling_inputs
+from jetbench.tune.opening import open_job
 from jetbench.tune.options import GOALS, TuneOptions
-from jetbench.tune.search import OUT_OF_TIME, Search
+from jetbench.tune.prepared_folder import PreparedFolder
+from jetbench.tune.search import Search
 from jetbench.tune.trying import CandidateRunner
-from jetbench.tune.workspace import open_workspace
-from jetbench.version import __version__
 
-_STEPS_FORMAT = 3  # Raise it when a step remembers something new.
-# TensorRT's default is all of the GPU's memory, which on a Jetson is all of the board's.
-_MOST_WORKSPACE_MIB = 1024
-_WORKSPACE_SHARE = 0.25
+_NOT_TO_TUNE = {
+    "tuned": "is tuned already. Give the original model. After a JetPack upgrade, the folder's "
+    "`load.py --rebuild` builds its engine again",
+    "engine": "is a TensorRT engine, and cannot be converted. Give the model that it came from",
+}
+
+
+def require_convertible(model: ModelFile) -> None:
+    if model.format in _NOT_TO_TUNE:
+        raise InputError(f"{model.path} {_NOT_TO_TUNE[model.format]}.")
 
 
 def run_tuning(model: ModelFile, out: str, options: TuneOptions, bench: Bench) -> Record:
-    if model.format == "tuned":
-        raise InputError(f"{model.path} is tuned already. Give the original model.")
+    require_convertible(model)
     if len(bench.settings.batches) > 1 and options.goal != "throughput":
         raise InputError("Several batch sizes can only be weighed with --goal throughput.")
-    require_telling_inputs(model, options, bench.settings)
+    prepared = PreparedFolder(model.path) if model.format == PREPARED else None
+    if prepared:
+        options = with_its_options(prepared, options, bench.settings)
+    else:
+        require_telling_inputs(model, options, bench.settings)
     record = bench.new_record("tune", model)
     record.details["tuning"] = _asked(options, bench.settings)
-    try:
-        destination = checked_destination(out)
-        identity = _identity(model, options, bench, record)
-        with open_workspace(destination, identity) as workspace, bench.sampling():
-            if options.goal == "energy" and not bench.monitor.measures_power:
-                why = bench.monitor.describe()["unknown"]["power_mw"]
-                raise InputError(f"--goal energy needs the board's power, which is unknown: {why}.")
-            # Bad labels are refused before any download.
-            labels = prepared_labels(options.labels, bench)
-            if options.install:
-                installed = install_missing(bench, options.runtimes, model)
-                record.details["tuning"]["not_installed"] = dict(installed.failures)
-            else:
-                installed = find_installed(bench)
-            free_mib = record.board.get("memory", {}).get("available_mib", _MOST_WORKSPACE_MIB)
-            engine_bytes = int(min(_MOST_WORKSPACE_MIB, free_mib * _WORKSPACE_SHARE)) * 2**20
-            job = Job(model, options, bench, workspace, installed, engine_bytes, labels)
-            _tune(job, record, destination)
-    except OSError as error:
-        raise InputError(
-            f"Cannot write the result for {out}: {error.strerror or error}. "
-            "Mend that, then run the same command to resume."
-        ) from error
+    destination = checked_destination(out)
+    with open_job(model, destination, options, bench, record, prepared) as job:
+        _note_runtimes(record.details["tuning"], job)
+        _tune(job, record, destination)
     return bench.judge(record)
 
 
 def _asked(options: TuneOptions, settings: Settings) -> Tuning:
     tuning = Tuning(goal=options.goal, metric=GOALS[options.goal], budget_s=settings.budget_s)
+    tuning["build_budget_s"] = options.build_budget_s
     if options.invocation:
         tuning["arguments"] = list(options.invocation)
     if options.min_score:
@@ -80,63 +69,70 @@ def _asked(options: TuneOptions, settings: Settings) -> Tuning:
     return tuning
 
 
-def _identity(model: ModelFile, options: TuneOptions, bench: Bench, record: Record) -> object:
-    """All that would make earlier steps wrong to reuse."""
-    settings = bench.settings
-    named = options.comparison, options.labels, settings.input
-    files = [*model.files(), *settings.imports, *filter(None, named)]
-    if settings.input and os.path.isdir(settings.input):
-        files += pictures_in(settings.input)
-    files = list(filter(os.path.isfile, files))
-    stamps = [(os.path.abspath(f), os.path.getsize(f), os.path.getmtime(f)) for f in files]
-    packages = [
-        record.stack.get(name) for name in ("python", "tensorflow", "protobuf", "environment")
-    ]
-    board = [record.board.get(name) for name in ("power_mode", "clocks_pinned")]
-    asked = (
-        settings._replace(budget_s=0, runs=None, fps=None),
-        options._replace(runtimes=(), invocation=()),
-    )
-    return __version__, _STEPS_FORMAT, stamps, packages, board, asked
+def _note_runtimes(tuning: Tuning, job: Job) -> None:
+    installed = job.installed
+    if job.options.install:
+        tuning["not_installed"] = dict(installed.failures)
+    if installed.tensorrt:
+        tuning["tensorrt"] = installed.tensorrt
+    if "providers" in installed.answers.get("onnx", {}):
+        tuning["onnx_providers"] = installed.answers["onnx"]["providers"]
+    if job.prepared:
+        tuning["prepared_for"] = job.prepared.facts["for"]
 
 
 def _tune(job: Job, record: Record, destination: Path) -> None:
-    converter, tuning = Converter(job), record.details["tuning"]
+    converter = PreparedConverter(job, job.prepared) if job.prepared else Converter(job)
+    tuning = record.details["tuning"]
     try:
         reference = converter.reference(job.bench.settings.batches[0])
     except StepFailed as failure:
-        if failure.result.details["failure"] == "input":
-            raise InputError(str(failure)) from None
-        record.results = [failure.result]
+        record.results = [failure.unless_bad_input()]
         return
-    runner, baseline = CandidateRunner(job, converter), _baseline(job, reference)
-    tuning.update({"baseline": baseline.name, "checked_samples": reference["checked_samples"]})
+    if job.prepared and job.prepared.split:
+        tuning["split"] = split_facts(converter, None)
+    tuning["checked_samples"] = reference["checked_samples"]
     _note_task_and_outputs(tuning, reference, job.options)
-    search, winner = Search(job, runner, baseline), baseline
+    runner = CandidateRunner(job, converter)
+    searches = [Search(job, runner, each) for each in baselines(job, reference)]
+    search = searches[0]
+    winner = search.baseline
     try:
-        if search.begin().status == "ok":
-            doubt = _doubt(job, reference, search.results[baseline.name])
+        search = next((each for each in searches if each.begin().status == "ok"), search)
+        winner, first = search.baseline, search.results[search.baseline.name]
+        if first.status == "ok":
+            doubt = _doubt(job, reference, first)
             if doubt:
                 tuning["doubt"] = doubt
             else:
-                try_all(job, search, converter, baseline, tuning)
+                try_all(job, search, converter, tuning)
             winner = search.decide()
             tuning.update(search.outcome)
-        else:  # The user will mend the cause, and must not be shown this failure again.
+        elif not job.prepared:  # The user will mend the cause, and must not be shown this again.
             shutil.rmtree(job.workspace.folder)
     except KeyboardInterrupt:
         record.details["interrupted"] = True
-    record.results = search.ranked(winner)
-    untried = [result.variant for result in record.results if result.reason == OUT_OF_TIME]
-    if untried:
-        tuning["untried"] = untried
+    failed: Dict[str, Result] = {n: r for each in searches for n, r in each.results.items()}
+    search.results = {**failed, **search.results}
+    tuning["baseline"], record.results = search.baseline.name, search.ranked(winner)
+    _note_what_lacked_time(tuning, record.results)
     record.details["telemetry"] = job.bench.monitor.describe()
     if "interrupted" not in record.details and record.results[0].status == "ok":
         tuning.update({"winner": winner.name, "out": str(destination)})
-        command = command_in(job.bench.settings.input)
+        prepared = job.prepared
+        command = prepared.facts["command"] if prepared else command_in(job.bench.settings.input)
         if command:
             tuning["command"] = command
         _hand_over(job, record, runner.folder_of(winner), destination)
+
+
+def _note_what_lacked_time(tuning: Tuning, results: List[Result]) -> None:
+    untried = [each.variant for each in results if each.reason == OUT_OF_TIME]
+    unbuilt = [each.variant for each in results if each.reason == OUT_OF_BUILD_TIME]
+    if untried:
+        tuning["untried"] = untried
+    if unbuilt:
+        tuning["unbuilt"] = unbuilt
 
 
 def _note_task_and_outputs(tuning: Tuning, reference: Json, options: TuneOptions) -> None:
@@ -157,30 +153,18 @@ def _note_task_and_outputs(tuning: Tuning, reference: Json, options: TuneOptions
             tuning["task"]["reading"] = task["reading"]
 
 
-def _baseline(job: Job, reference: Json) -> Candidate:
-    """The model as people call it: a Keras model by predict(), any other as it is."""
-    runtime, loader = runtime_of(job.model), reference["model"]["runtime"]
-    assert runtime
-    plain = Candidate(FORMATS[job.model.format].variant, ORIGINAL, loader, runtime=runtime.name)
-    if loader == "tf_keras":
-        plain = plain._replace(name="predict", settings={"call_style": "predict"})
-    return plain._replace(batch=job.bench.settings.batches[0])
-
-
 def _doubt(job: Job, reference: Json, baseline: Result) -> str:
     """Why no candidate could be proven on these inputs."""
     if reference["doubt"] and not job.options.comparison:
         return str(reference["doubt"])
-    is_steady = baseline.details["accuracy"]["passed"]
+    is_steady = job.prepared or baseline.details["accuracy"]["passed"]
     return "" if is_steady else "the original gives other outputs on a second run"
 
 
 def _hand_over(job: Job, record: Record, folder: Path, destination: Path) -> None:
-    staging = job.workspace.place("staging")
-    try:
-        publish(folder, job.bench.judge(record).to_json(), destination, staging)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
+    """The workspace stays where more time could still change the result."""
+    publish(folder, job.bench.judge(record).to_json(), destination, job.workspace.place("staging"))
     tuning = record.details["tuning"]
-    if not ("untried" in tuning or is_undecided(tuning)):
+    is_cut_short = any("exhausted" in result.details for result in record.results)
+    if not ("untried" in tuning or "unbuilt" in tuning or is_cut_short or is_undecided(tuning)):
         shutil.rmtree(job.workspace.folder)

@@ -6,7 +6,7 @@ import hashlib
 import os
 import shutil
 from pathlib import Path
-from typing import Callable, Iterator
+from typing import Callable, Dict, Iterator
 
 from jetbench.compat import Json
 from jetbench.errors import InputError
@@ -18,20 +18,30 @@ _MEMO = JsonFile("step of tuning", "Delete its folder, and tune again.", version
 class Workspace:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._for_now: Dict[Path, Json] = {}
 
     def place(self, *key: object) -> Path:
         """The folder of one step."""
         return self.folder / hashlib.sha256(repr(key).encode()).hexdigest()[:12]
 
-    def remembered(self, step: Callable[[Path], Json], *key: object) -> Json:
-        """The step's value. It runs, in an empty folder, unless it has ended before."""
+    def remembered(
+        self, step: Callable[[Path], Json], *key: object, lasts: Callable[[Json], bool] = bool
+    ) -> Json:
+        """The step's value. It runs, in an empty folder, unless it has ended before.
+
+        A later run tries it again unless the value `lasts`.
+        """
         place = self.place(*key)
         memo = place.with_suffix(".json")
-        if not memo.exists():
+        if not (memo.exists() or place in self._for_now):
             shutil.rmtree(place, ignore_errors=True)
             place.mkdir()
-            write_json(memo, step(place))
-        return _MEMO.read(memo)
+            value = step(place)
+            if lasts(value):
+                write_json(memo, value)
+            else:
+                self._for_now[place] = value
+        return self._for_now.get(place) or _MEMO.read(memo)
 
 
 @contextlib.contextmanager

@@ -23,7 +23,8 @@ def check_accuracy(model: Call, request: Dict[str, Any]) -> Dict[str, Any]:
         for name in ("inputs", "expected")
     )
     actual = [model(feed) for feed in inputs]
-    for name, samples in (("in", inputs), ("out", actual)):
+    originals = [("original", expected)] * request["can_be_rebuilt"]
+    for name, samples in [("in", inputs), ("out", actual), *originals]:
         path = os.path.join(request["folder"], f"self-test-{name}.npz")
         save_samples(path, samples[:_SELF_TEST_SAMPLES])
     found = _compared(expected, actual, request)

@@ -7,12 +7,14 @@
 Or call drop_in() at the top of a program: it then gets this model where it loads the original.
 
 tuned.json lists the names, and the shapes that each input `accepts` (null is any size).
-`python load.py` replays stored inputs as a self-test.
+`python load.py` replays stored inputs as a self-test. After a JetPack upgrade,
+`python load.py --rebuild` builds a TensorRT engine again, from the ONNX file beside it.
 """
 
 import importlib
 import json
 import os
+import shlex
 import sys
 import zlib
 from typing import Any, Callable, Dict
@@ -72,8 +74,8 @@ class Model:
             here = {"gpu": gpu, "tensorrt": gpu and cls._runtime.tensorrt_version()}
             if here != TUNED["built_for"]:
                 raise RuntimeError(
-                    f"This model's engine was built for {TUNED['built_for']}, and this machine "
-                    f"has {here}. Run `jetbench tune` again on this machine."
+                    f"This model's engine was built for {_named(TUNED['built_for'])}, and this "
+                    f"machine has {_named(here)}.{_way_to_rebuild() if gpu else ''}"
                 )
         cls._runtime.start_device(cls._settings)
 
@@ -124,6 +126,36 @@ def _numpy_name(tensor: Dict[str, Any]) -> str:
     return "object" if tensor["dtype"] == "string" else str(tensor["dtype"])
 
 
+def _named(target: Dict[str, Any]) -> str:
+    if not target["gpu"]:
+        return "no GPU"
+    gpu = "{name} with {sms} SMs and {memory_gib} GB".format(**target["gpu"])
+    return f"TensorRT {target['tensorrt']} on {gpu}"
+
+
+def _way_to_rebuild() -> str:
+    if TUNED["loader"] != "tensorrt_engine":
+        return " Run `jetbench tune` again on this machine."
+    words = map(shlex.quote, [sys.executable, os.path.join(HERE, "load.py"), "--rebuild"])
+    return f" To build it again:\n    {' '.join(words)}"
+
+
+def rebuild() -> None:
+    if TUNED["loader"] != "tensorrt_engine":
+        raise RuntimeError("This folder holds no engine of TensorRT's own.")
+
+    def load_from(engine_file: str) -> Model:
+        Model._settings["engine_file"] = engine_file
+        try:
+            Model._runtime.start_device(Model._settings)
+            return Model()
+        finally:
+            del Model._settings["engine_file"]
+
+    Model.import_runtime()
+    runtime_module("rebuilding").rebuild(HERE, TUNED, load_from)
+
+
 def self_test() -> str:
     """What is wrong, or an empty string."""
     model = load()
@@ -137,10 +169,14 @@ def self_test() -> str:
 
 
 if __name__ == "__main__":
+    if sys.argv[1:] not in ([], ["--rebuild"]):
+        sys.exit("usage: load.py [--rebuild]")
     try:
+        if sys.argv[1:]:
+            rebuild()
         problem = self_test()
-    except (OSError, RuntimeError, ValueError) as failure:
+    except (ImportError, OSError, RuntimeError, ValueError) as failure:
         problem = str(failure)
     if problem:
-        sys.exit(f"Self-test failed: {problem}")
+        sys.exit(f"{'Rebuilding' if sys.argv[1:] else 'Self-test'} failed: {problem}")
     print(f"Self-test passed: {TUNED['candidate']} on the {TUNED['device'].upper()}.")

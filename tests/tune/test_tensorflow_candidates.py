@@ -9,7 +9,7 @@ import pytest
 
 from jetbench import read_record
 from jetbench.report.sections.tune_answer import tune_answer
-from jetbench.tune.search import OUT_OF_TIME
+from jetbench.tune.job import OUT_OF_TIME
 from tests.support.cli import CHECKOUT, alarms, command_line, record_of
 from tests.telemetry.waiting import wait_until
 

@@ -47,6 +47,7 @@ MESSAGES = (
     fatal(
         "tftrt-engine-not-portable",
         "Version tag does not match",
+        "expecting library version",
         "generated on an incompatible device",
         "engine plan file is not compatible with this version of TensorRT",
         "Deserialize the cuda engine failed",

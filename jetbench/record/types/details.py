@@ -6,7 +6,7 @@ from jetbench.compat import NotRequired, TypedDict
 from jetbench.record.types import history as stored
 from jetbench.record.types.board import ModeName
 from jetbench.record.types.log import Log
-from jetbench.record.types.model import Graph, Model
+from jetbench.record.types.model import Graph, Model, Tensor
 from jetbench.record.types.profile import Profile, Program
 from jetbench.record.types.result import Estimate
 from jetbench.record.types.telemetry import Telemetry
@@ -41,6 +41,16 @@ class Split(TypedDict, total=False):
     not_understood: str
 
 
+class TensorRt(TypedDict, total=False):
+    """As far as it was found before any `error`."""
+
+    trtexec: Optional[str]
+    version: str  # Of the bindings.
+    trtexec_release: List[int]
+    dla_cores: int
+    error: str
+
+
 class Tuning(TypedDict, total=False):
     goal: str
     metric: str
@@ -61,8 +71,41 @@ class Tuning(TypedDict, total=False):
     raw_outputs: Dict[str, int]  # The bytes of each that is no part of a detector's detections.
     outputs: List[str]
     untried: List[str]  # For lack of time.
+    unbuilt: List[str]  # For lack of time to build.
+    build_budget_s: float
+    tensorrt: TensorRt
+    onnx_providers: List[str]
+    prepared_for: str
     unproven: str  # A finalist that looked faster than the winner, in too few rounds.
     tied: List[str]  # The finalists that were not told apart from the winner.
+
+
+class Obstacle(TypedDict):
+    op: str  # With the way in which it is used, where that is what matters.
+    count: int
+    blocks: bool  # No release of the JetPack takes it. Otherwise its later ones do.
+    first_tensorrt: Optional[str]
+    first_jetpack: Optional[str]
+
+
+class Network(TypedDict):
+    file: str
+    opset: int
+    inputs: List[Tensor]
+    outputs: List[Tensor]
+    ops: Dict[str, int]
+
+
+class Preparation(TypedDict, total=False):
+    target: str
+    out: str
+    size_mib: float
+    networks: List[Network]
+    obstacles: List[Obstacle]
+    split: Split
+    doubt: str
+    has_real_inputs: bool
+    guessed: List[str]  # The inputs whose size nobody gave.
 
 
 class TriedMode(ModeName):
@@ -146,6 +189,7 @@ class Details(ModelDetails, total=False):
     exit_status: int
     write_error: str  # Why the watched program's output could not be passed on.
     tuning: Tuning
+    preparation: Preparation
     power_modes: List[TriedMode]
     max_latency_ms: Optional[float]
     fix: FixOutcome

@@ -69,6 +69,7 @@ class Graph(TypedDict, total=False):
     parts: Parts
     format: str  # Where the ops are not TensorFlow's.
     unbuilt_trt_engines: List[str]
+    layers: int  # Of a TensorRT engine, which has no ops.
 
 
 class TracedOp(TypedDict):

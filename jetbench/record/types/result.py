@@ -55,6 +55,15 @@ class Accuracy(TypedDict):
     task: NotRequired[TaskScore]
 
 
+class Build(TypedDict):
+    """Of a candidate's engines together."""
+
+    seconds: float
+    dla_parts: NotRequired[int]  # Each is a run of layers.
+    gpu_layers: NotRequired[int]  # Those of a DLA engine that fell back.
+    fell_back: NotRequired[List[str]]  # The names of the first.
+
+
 class ResultDetails(TypedDict, total=False):
     model_sha256: str
     runs: int
@@ -92,6 +101,8 @@ class ResultDetails(TypedDict, total=False):
     finalist: bool
     held_back: bool
     split: bool
+    build: Build
+    unparsed: bool  # TensorRT's parser refused the ONNX file.
     fixed_shapes: Dict[
         str, List[Optional[int]]
     ]  # Of the inputs that take less than the original's.

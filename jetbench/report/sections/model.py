@@ -24,7 +24,9 @@ def model_blocks(record: Record) -> List[Block]:
         rows.append(["Parameters", f"{model['parameters']:,}"])
     if model.get("signatures") == {}:
         rows.append(["Signatures", "none, so there is nothing to call"])
-    if graph:
+    if graph and "layers" in graph:
+        rows.append(["Layers", f"{graph['layers']}, after fusing; `infer` times each"])
+    elif graph:
         commonest = sorted(graph["ops"].items(), key=lambda item: -item[1])[:_LISTED_OPS]
         listed = ", ".join(f"{count} {op}" for op, count in commonest)
         rows.append(["Reachable ops", f"{sum(graph['ops'].values())}; the commonest: {listed}"])

@@ -16,13 +16,15 @@ from jetbench.record import (
     number,
     quantity,
 )
+from jetbench.record.types.model import Trace
 from jetbench.report.blocks import Block, Heading, Table, Text
 from jetbench.report.sections.parts import parts_blocks
-from jetbench.report.text import interval, typed_shape
+from jetbench.report.text import interval, shortened, typed_shape
 from jetbench.stats import calls_needed
 from jetbench.telemetry import telemetry_note
 
 _LISTED_OPS = 5
+_LONGEST_LAYER = 200  # A fused layer is named after all its ops.
 
 
 def _figures(result: Result, use: Use) -> Table:
@@ -98,6 +100,8 @@ def trace_blocks(record: Record) -> List[Block]:
     result = headline(record)
     if not (result and "trace" in result.details):
         return []
+    if "layers" in result.details.get("graph", {}):
+        return _layer_blocks(result.details["trace"])
     ops = result.details["trace"]["ops"]
     parts = parts_blocks(
         record, result.details.get("graph"), result.details["trace"].get("parts_ms")
@@ -118,6 +122,24 @@ def trace_blocks(record: Record) -> List[Block]:
         note += " For an op on the GPU, the trace times its launch and not its kernel."
     table = Table(["costliest", "device", "nodes", "time a call"], rows)
     return [Heading(f"Ops ({where}, in a separate traced run)"), table, Text(note), *parts]
+
+
+def _layer_blocks(trace: Trace) -> List[Block]:
+    count, total_ms = sum(op["count"] for op in trace["ops"]), sum(op["ms"] for op in trace["ops"])
+    if not total_ms:
+        return []
+    rows = [
+        [
+            shortened(each["node"], _LONGEST_LAYER),
+            quantity("_ms", each["ms"]),
+            f"{each['ms'] / total_ms:.0%}",
+        ]
+        for each in trace["nodes"]
+    ]
+    heading = (
+        f"Layers ({count}, with {quantity('_ms', total_ms)} a call in a separate profiled run)"
+    )
+    return [Heading(heading), Table(["costliest", "time a call", "share"], rows)]
 
 
 def telemetry_blocks(record: Record) -> List[Block]:

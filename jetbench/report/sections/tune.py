@@ -3,9 +3,12 @@
 from typing import Dict, List
 
 from jetbench.record import Record, Result, Use, kind_of, names_for, quantity
+from jetbench.record.types.result import Build
 from jetbench.report.blocks import Block, Heading, Table, Text
 from jetbench.report.sections.tune_answer import speedup_text, tune_answer
-from jetbench.report.text import interval
+from jetbench.report.text import interval, shortened
+
+_NAMED_LAYERS, _LONGEST_LAYER = 5, 74
 
 
 def tune_blocks(record: Record) -> List[Block]:
@@ -25,6 +28,7 @@ def tune_blocks(record: Record) -> List[Block]:
             Table(["", "speed-up (95%)", "error", "device", ""], gains),
             Table(["", *(kind_of(name).column_label for name in columns)], costs),
             *_score_blocks(record, measured),
+            *_build_blocks(measured),
         ]
     names_by_reason: Dict[str, List[str]] = {}
     for result in record.results[1:]:
@@ -59,6 +63,27 @@ def _score_blocks(record: Record, measured: List[Result]) -> List[Block]:
         notes.append(f"The labels fit best if {task['reading']}.")
     heading = ["", f"{kind_of(task['metric']).label} (95%)", "points lost", "inputs"]
     return [Table(heading, rows), *[Text(" ".join(notes))] * bool(notes)]
+
+
+def _build_blocks(measured: List[Result]) -> List[Block]:
+    builds = {each.variant: each.details["build"] for each in measured if "build" in each.details}
+    if not builds:
+        return []
+    rows = [[name, quantity("_s", build["seconds"])] for name, build in builds.items()]
+    notes = [_fallback(name, build) for name, build in builds.items() if "dla_parts" in build]
+    return [Heading("Engines"), Table(["", "built in"], rows), *map(Text, notes)]
+
+
+def _fallback(name: str, build: Build) -> str:
+    parts, count = build["dla_parts"], build["gpu_layers"]
+    on_dla = f"{name} has {parts} part{'s' * (parts > 1)} on the DLA"
+    if not count:
+        return f"{on_dla}, and no layer on the GPU."
+    named = [
+        f"    {shortened(layer, _LONGEST_LAYER)}" for layer in build["fell_back"][:_NAMED_LAYERS]
+    ]
+    more = [f"    and {count - len(named)} more"] * (count > len(named))
+    return "\n".join([f"{on_dla}. These layers fell back to the GPU:", *named, *more])
 
 
 def _error(result: Result) -> str:

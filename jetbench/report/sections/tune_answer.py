@@ -13,6 +13,7 @@ _NO_INTERVAL = "One process gives no interval, so no gain is proven; --runs 3 or
 _NEEDS_INPUTS = "It needs --input that the model responds to."
 _NAMED = 3
 _ENOUGH_RUNS = 8
+_ENOUGH_TO_BUILD_S = 6 * 3600
 
 
 def tune_answer(record: Record) -> str:
@@ -20,13 +21,16 @@ def tune_answer(record: Record) -> str:
     if record.details.get("interrupted"):
         return "Interrupted, so nothing was written. Run the same command to resume."
     first = record.results[0]
+    if "winner" not in tuning and "prepared_for" in tuning:
+        failed = f"Nothing passed, so nothing was written. {first.variant}: {first.reason}"
+        return "\n".join([*_unfinished(record), failed])
     if "winner" not in tuning:
         return f"{first.model} failed, so there is nothing to tune. {first.reason}"
     python = record.stack.get("python", {}).get("executable", "python3")
     usage = command_line(python, f"{tuning['out']}/load.py")
     unfinished = _unfinished(record)
     sentences = _rate(record.results, tuning)
-    if tuning["winner"] == tuning["baseline"]:
+    if tuning["winner"] == tuning["baseline"] and "prepared_for" not in tuning:
         if "doubt" in tuning:
             sentences.insert(0, f"Nothing was tried, since {tuning['doubt']}. {_NEEDS_INPUTS}")
         elif not (unfinished or "fps" in tuning):
@@ -40,8 +44,9 @@ def tune_answer(record: Record) -> str:
         ]
         return "\n".join([*unfinished, " ".join(sentences), usage])
     sentences = [_win(record), *sentences, *_single(record), *_ties(first, tuning)]
+    doubt = f"Nothing else was tried, since {tuning.get('doubt')}. Prepare it with --input."
     sentences += [
-        _agreement(first, tuning),
+        doubt if "doubt" in tuning else _agreement(first, tuning),
         *_limits(first, tuning),
         *_not_split(tuning),
         "To test the result:",
@@ -71,24 +76,33 @@ def _result(record: Record, name: str) -> Result:
 
 def _unfinished(record: Record) -> List[str]:
     tuning = record.details["tuning"]
-    untried, longer = tuning.get("untried", []), f"{max(2 * tuning.get('budget_s', 0), 600):g}"
-    if untried:
-        more = f" and {len(untried) - _NAMED} more" if len(untried) > _NAMED else ""
+    if "unbuilt" in tuning:
+        budget_s = tuning["build_budget_s"]
+        said = f"Not finished: {budget_s:g} s was too short to build {_some(tuning['unbuilt'])}."
+        longer = f"{max(2 * budget_s, _ENOUGH_TO_BUILD_S):g}"
+        return [f"{said} This goes on from there:", _again(record, "--build-budget", longer)]
+    if "untried" in tuning:
         said = (
             f"Not finished: the time budget of {tuning['budget_s']:g} s was too short to try "
-            f"{'; '.join(untried[:_NAMED])}{more}. This goes on from there:"
+            f"{_some(tuning['untried'])}. This goes on from there:"
         )
-        return [said, _again(record, "--budget", longer)]
+        return [said, _again(record, "--budget", f"{max(2 * tuning['budget_s'], 600):g}")]
     if not is_undecided(tuning):
         return []
     hopeful = _result(record, tuning["unproven"])
     rounds = hopeful.details["runs"]
+    rival = tuning["baseline"] if "prepared_for" in tuning else "the original"
     said = (
         f"Not decided: {hopeful.variant} looked {number(figure(hopeful, 'speedup'))} times as good "
-        f"as the original, but {rounds} round{'s are' if rounds > 1 else ' is'} too few to "
+        f"as {rival}, but {rounds} round{'s are' if rounds > 1 else ' is'} too few to "
         "prove it. This goes on from there:"
     )
     return [said, _again(record, "--runs", str(max(2 * rounds, _ENOUGH_RUNS)))]
+
+
+def _some(names: List[str]) -> str:
+    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
+    return "; ".join(names[:_NAMED]) + more
 
 
 def _again(record: Record, option: str, value: str) -> str:
@@ -113,9 +127,12 @@ def _win(record: Record) -> str:
     tuning, first = record.details["tuning"], record.results[0]
     baseline = _result(record, tuning["baseline"])
     now, before = (quantity(tuning["metric"], r.value(tuning["metric"])) for r in (first, baseline))
-    verb = "leads" if _is_single(record) or "untried" in tuning else "wins"
+    device = "DLA" if first.details.get("provider") == "DLA" else str(first.device).upper()
+    if first is baseline:
+        return f"{first.variant} on the {device} takes {now}, and nothing was shown to beat it."
+    verb = "leads" if _is_single(record) or {"untried", "unbuilt"} & set(tuning) else "wins"
     said = (
-        f"{first.variant} on the {str(first.device).upper()} {verb}: "
+        f"{first.variant} on the {device} {verb}: "
         f"{now} against {before} for {baseline.variant}, a speed-up of {speedup_text(first)}"
     )
     if "speedup_over_function" in first.metrics:

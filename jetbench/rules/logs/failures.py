@@ -43,6 +43,11 @@ def causes_of_failure(output: str) -> List[str]:
     return [found.id for found in _what_ended(read_text(output), {})]
 
 
+def causes_in(output: str) -> List[str]:
+    """Their ids, whether or not the process survived them."""
+    return [message.topic for message in messages_shown(read_text(output), {})]
+
+
 def _what_ended(log: Log, board: Board) -> List[Finding]:
     """Leaves out what a process survives, such as the start-up lines of a machine with no GPU."""
     messages = messages_shown(log, board)

@@ -23,6 +23,16 @@ def the_gpu_took_part(record: Record) -> Outcome:
     return finding("no-gpu-candidate", "Every figure here is for the CPU.")
 
 
+@rule("accuracy-unproven", Holds.PREPARATION)
+def inputs_can_prove_an_engine(record: Record) -> Outcome:
+    """The original's outputs respond to the inputs that go to the board."""
+    doubt = record.details["preparation"].get("doubt")
+    if not doubt:
+        return None
+    fix = "Prepare it again, with --input that the model responds to."
+    return finding("accuracy-unproven", f"No engine can be checked, since {doubt}.", fix=fix)
+
+
 @rule("accuracy-unproven", Holds.TUNING)
 def inputs_can_prove_a_candidate(record: Record) -> Outcome:
     """The original's outputs respond to the inputs that candidates are checked on."""
@@ -37,6 +47,8 @@ def nothing_faster_lacked_real_inputs(record: Record) -> Outcome:
     """No candidate lost only for want of real inputs."""
     bar = _WORTH_ANOTHER_RUN * figure(record.results[0], "speedup")
     for result in record.results:
+        if result.details.get("held_back") and result.status == "skipped":
+            return finding("reduced-precision-held-back", f"{result.variant} was not built.")
         if result.details.get("held_back") and figure(result, "speedup") >= bar:
             evidence = (
                 f"Timed once, {result.variant} was {figure(result, 'speedup'):.1f} times as fast."

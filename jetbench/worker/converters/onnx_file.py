@@ -1,5 +1,6 @@
 """ONNX, through tf2onnx."""
 
+import contextlib
 import os
 from typing import Any, Dict
 
@@ -9,10 +10,19 @@ import tf2onnx
 from ..runtimes.tf_frozen import read_graph, tensor_name
 from .onnx_padding import fold_padding
 
-_OPSET = 13  # The newest that JetPack 4's TensorRT 8.0 and ONNX Runtime 1.10 both take.
+_NEWEST_OPSET = 13  # A later one would gain nothing, and JetPack 4's runtimes lack it.
 
 
 def convert(request: Dict[str, Any]) -> Dict[str, Any]:
+    """In the first of the `opsets` that has all its ops."""
+    *preferred, last = [opset for opset in request["opsets"] if opset <= _NEWEST_OPSET]
+    for opset in preferred:
+        with contextlib.suppress(Exception):
+            return _converted(request, opset)
+    return _converted(request, last)
+
+
+def _converted(request: Dict[str, Any], opset: int) -> Dict[str, Any]:
     source = request["source"]
     path = os.path.join(request["folder"], "model.onnx")
     inputs, outputs = (
@@ -24,7 +34,7 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
         input_names=list(inputs.values()),
         output_names=list(outputs.values()),
         shape_override={inner: request["shapes"][name] for name, inner in inputs.items()},
-        opset=_OPSET,
+        opset=opset,
     )
     # tf2onnx leaves an op that it cannot convert as it is, and only logs that.
     known = {schema.name for schema in onnx.defs.get_all_schemas()}

@@ -1,13 +1,13 @@
 """ONNX with its convolutions and dense layers in INT8, calibrated on the user's inputs."""
 
 import os
-from typing import Any, Dict
+from typing import Any, Dict, Iterator
 
 import onnx
 import onnxruntime
 from onnxruntime import quantization
 
-from ..runtimes.samples import each_sample
+from .inner_feeds import inner_feeds, kept_settings
 
 _WEIGHTED = ("Conv", "Gemm", "MatMul")
 # The ops between them are included so that values stay in INT8 from layer to layer.
@@ -16,8 +16,8 @@ _FIRST_WITH_CHANNEL_SCALES = 13
 
 
 class _Calibration(quantization.CalibrationDataReader):
-    def __init__(self, path: str, names: Dict[str, str]) -> None:
-        self._feeds = ({names[n]: array for n, array in f.items()} for f in each_sample(path))
+    def __init__(self, feeds: Iterator[Any]) -> None:
+        self._feeds = feeds
 
     def get_next(self) -> Any:
         return next(self._feeds, None)
@@ -44,7 +44,7 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
     quantization.quantize_static(
         folded,
         path,
-        _Calibration(request["calibration"], source["inputs"]),
+        _Calibration(inner_feeds(source, request["calibration"])),
         quant_format=quantization.QuantFormat.QDQ,
         op_types_to_quantize=[*_QUANTISED, "Softmax"],
         nodes_to_exclude=[node.name for node in softmaxes],
@@ -52,7 +52,7 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
         activation_type=quantization.QuantType.QUInt8,
         weight_type=quantization.QuantType.QInt8,
     )
-    return {"path": path, "inputs": source["inputs"], "outputs": source["outputs"], "settings": {}}
+    return {**source, "path": path, "settings": kept_settings(source)}
 
 
 def _unshare_weights(graph: Any) -> None:

@@ -5,6 +5,8 @@ from typing import Any, Dict, List
 
 from onnx import helper, numpy_helper
 
+from .onnx_uses import attribute_of
+
 
 def fold_padding(graph: Any) -> None:
     """A graph with loops is left alone, since their bodies may read any of its values."""
@@ -18,7 +20,7 @@ def fold_padding(graph: Any) -> None:
     ends = {each.name for each in graph.output}
     for pad in [node for node in graph.node if node.op_type == "Pad"]:
         result = pad.output[0]
-        is_plain = len(pad.input) == 2 and _attribute(pad, "mode", b"constant") == b"constant"
+        is_plain = len(pad.input) == 2 and attribute_of(pad, "mode", b"constant") == b"constant"
         if not (is_plain and pad.input[1] in constants and result not in ends):
             continue
         sizes = numpy_helper.to_array(constants[pad.input[1]]).reshape(2, -1)
@@ -32,18 +34,13 @@ def fold_padding(graph: Any) -> None:
         graph.initializer.remove(constants[name])
 
 
-def _attribute(node: Any, name: str, default: Any) -> Any:
-    found = (helper.get_attribute_value(each) for each in node.attribute if each.name == name)
-    return next(found, default)
-
-
 def _can_pad(node: Any, value: str) -> bool:
-    is_explicit = _attribute(node, "auto_pad", b"NOTSET") in (b"NOTSET", b"VALID")
+    is_explicit = attribute_of(node, "auto_pad", b"NOTSET") in (b"NOTSET", b"VALID")
     return node.op_type == "Conv" and value not in node.input[1:] and is_explicit
 
 
 def _add_padding(convolution: Any, sizes: Any) -> None:
-    total = (sizes + _attribute(convolution, "pads", 0)).tolist()
+    total = (sizes + attribute_of(convolution, "pads", 0)).tolist()
     for each in [each for each in convolution.attribute if each.name in ("pads", "auto_pad")]:
         convolution.attribute.remove(each)
     convolution.attribute.append(helper.make_attribute("pads", total))

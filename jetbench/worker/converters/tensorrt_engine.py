@@ -1,31 +1,41 @@
-"""A native TensorRT FP16 engine, from ONNX, through Polygraphy."""
+"""A native TensorRT engine, in a folder with all that it takes to build it again."""
 
+import contextlib
+import gzip
 import os
+import signal
+import zlib
+from pathlib import Path
 from typing import Any, Dict
 
-import tensorrt
-from polygraphy.backend.trt import (
-    CreateConfig,
-    EngineFromNetwork,
-    NetworkFromOnnxPath,
-    Profile,
-    save_engine,
-)
+from ..runtimes.samples import save_samples
+from ..runtimes.tensorrt_engine import ENGINE_FILE
+from ..runtimes.trtexec import CALIBRATION_FILE, ONNX_FILE, BuildFailed, build_engine
+from .inner_feeds import inner_feeds
 
 
 def convert(request: Dict[str, Any]) -> Dict[str, Any]:
-    source, workspace = request["source"], request["workspace_bytes"]
-    if hasattr(tensorrt, "MemoryPoolType"):  # From TensorRT 8.4.
-        limit: Dict[str, Any] = {
-            "memory_pool_limits": {tensorrt.MemoryPoolType.WORKSPACE: workspace}
-        }
-    else:
-        limit = {"max_workspace_size": workspace}
-    profile = Profile()
-    for each in request["reference"]["inputs"]:
-        if None in (each["declared"] or [None]):  # An ONNX original keeps its open sizes.
-            profile.add(source["inputs"][each["name"]], *[tuple(each["shape"])] * 3)
-    config = CreateConfig(fp16=True, profiles=[profile], **limit)
-    path = os.path.join(request["folder"], "model.engine")
-    save_engine(EngineFromNetwork(NetworkFromOnnxPath(source["path"]), config), path)
-    return {**source, "path": path, "settings": {}}
+    source, recipe = request["source"], request["options"]
+    folder, timings = (os.path.join(request["folder"], name) for name in ("model", "timing.cache"))
+    os.mkdir(folder)
+    os.symlink(source["path"], os.path.join(folder, ONNX_FILE))
+    if recipe["precision"] == "int8":
+        feeds = inner_feeds(source, request["calibration"])
+        save_samples(os.path.join(folder, CALIBRATION_FILE), feeds)
+    # They are kept with gzip's checksum, since a damaged cache would fail every later build.
+    kept = Path(request["timing_cache"])
+    with contextlib.suppress(OSError, EOFError, zlib.error):
+        Path(timings).write_bytes(gzip.decompress(kept.read_bytes()))
+    try:
+        # Only a verbose build shows its progress and, from 8.6, where each layer runs.
+        build_engine(
+            folder, ENGINE_FILE, recipe, request["workspace_bytes"], timings, ["--verbose"]
+        )
+    except BuildFailed as failure:
+        if failure.status == -signal.SIGKILL:  # So that it is reported as the OOM kill that it is.
+            os.kill(os.getpid(), signal.SIGKILL)
+        raise
+    with contextlib.suppress(OSError):
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_bytes(gzip.compress(Path(timings).read_bytes()))
+    return {**source, "path": folder, "settings": {"recipe": recipe}}

@@ -6,13 +6,16 @@ from ..runtimes.base import Arrays, Spec
 from .arrays import ArrayFeeds, bytes_in
 from .frames import Ask, FrameFeeds
 from .generated import generate
+from .recorded import RecordedFeeds
 from .shapes import Shapes
+
+Source = Union[ArrayFeeds, FrameFeeds, RecordedFeeds]
 
 
 class Feeds(NamedTuple):
     cycle: List[Arrays]
     facts: Dict[str, Any]
-    source: Union[ArrayFeeds, FrameFeeds, None]  # Of all the user's inputs.
+    source: Optional[Source]  # Of all the user's inputs.
 
     def spare_mib(self) -> float:
         """What all but the first take. A program would hold only the one at hand."""
@@ -27,8 +30,10 @@ def build_feeds(
     """`request` has the keys that measure/requests.py gives it; `usual`, those of a model's."""
     usual = usual or {}
     shapes = Shapes(specs, request["shapes"], request["batch"], usual.get("shapes"))
-    source: Union[ArrayFeeds, FrameFeeds, None] = None
-    if request.get("arrays"):
+    source: Optional[Source] = None
+    if request.get("recorded"):
+        source = RecordedFeeds(request["recorded"])
+    elif request.get("arrays"):
         source = ArrayFeeds(request["arrays"], shapes)
     elif request.get("frames"):
         if usual.get("pixel_range") and not request["has_pixel_range"]:

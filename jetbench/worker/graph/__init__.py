@@ -77,7 +77,8 @@ def _stepwise_rnns(nodes: List[Reached]) -> List[Dict[str, Any]]:
 
 def _unbuilt_engines(nodes: List[Reached], path: str) -> List[str]:
     pattern = os.path.join(glob.escape(path), "assets", "trt-serialized-engine.*")
-    built = {file.rpartition("trt-serialized-engine.")[2] for file in glob.glob(pattern)}
+    files = filter(os.path.getsize, glob.glob(pattern))  # A failed build leaves an empty one.
+    built = {file.rpartition("trt-serialized-engine.")[2] for file in files}
     return [
         each.name
         for each in nodes

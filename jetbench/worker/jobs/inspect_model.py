@@ -25,6 +25,8 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
     if request["runtime"] == "tf_keras":
         saved = keras_versions(request["path"], request["shown_path"])["saved"]
         facts.update(saved_by=saved and f"Keras {saved}", parameters=model.parameter_count())
+    if getattr(model, "metadata", {}).get("version"):
+        facts["saved_by"] = f"Ultralytics {model.metadata['version']}"
     channel.report(model=facts)
     if request["tracer"]:
         tracer: Any = importlib.import_module(f"..tracing.{request['tracer']}", __package__)

@@ -16,6 +16,7 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
     model = load_model(request, channel, ProtobufTime())
     tracer: Any = importlib.import_module(f"..tracing.{request['tracer']}", __package__)
     channel.report(graph=tracer.graph_facts(model, request))
-    feed = build_feeds(model.inputs, {**arguments["inputs"], "most": 1}, channel.ask).cycle[0]
+    wanted, usual = {**arguments["inputs"], "most": 1}, getattr(model, "usual_inputs", None)
+    feed = build_feeds(model.inputs, wanted, channel.ask, usual).cycle[0]
     with channel.phase("trace"):
         channel.report(trace=tracer.trace(model, feed, request, arguments["scratch"]))

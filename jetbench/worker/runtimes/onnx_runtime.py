@@ -3,6 +3,7 @@
 import ctypes
 import ctypes.util
 import os
+from pathlib import Path
 from typing import Any, List, Optional
 
 import onnxruntime
@@ -10,6 +11,7 @@ from onnxruntime.capi import onnxruntime_pybind11_state as errors
 
 from .base import Arrays, BaseModel, Settings, Spec
 
+ONNX_FILE, ENGINES = "model.onnx", "engines"  # In a folder for the TensorRT provider.
 _CPU = "CPUExecutionProvider"
 _CUDA = "CUDAExecutionProvider"
 _TENSORRT = "TensorrtExecutionProvider"
@@ -34,7 +36,9 @@ class Model(BaseModel):
             options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         if settings.get("profile"):
             options.enable_profiling, options.profile_file_prefix = True, settings["profile"]
-        self.session = onnxruntime.InferenceSession(path, options, _providers(path, settings))
+        # Given a path, older releases key their engines on it, and a moved folder builds again.
+        model = Path(path, ONNX_FILE).read_bytes() if settings.get("tensorrt") else path
+        self.session = onnxruntime.InferenceSession(model, options, _providers(path, settings))
         self.session.disable_fallback()
         # A provider whose libraries fail to load is dropped with only a warning.
         self.provider = self.session.get_providers()[0]
@@ -45,8 +49,11 @@ class Model(BaseModel):
             raise RuntimeError(f"ONNX Runtime could not start TensorRT, only {self.provider}.")
         self.inputs = [_spec(value) for value in self.session.get_inputs()]
         self.outputs = [_spec(value) for value in self.session.get_outputs()]
+        self._casts = self.inputs if settings.get("casts_inputs") else None
 
     def __call__(self, feed: Arrays) -> Arrays:
+        if self._casts:
+            feed = {spec.name: feed[spec.name].astype(spec.dtype) for spec in self._casts}
         results = self.session.run(None, feed)
         return {spec.name: result for spec, result in zip(self.outputs, results)}
 
@@ -61,7 +68,7 @@ def _providers(path: str, settings: Settings) -> List[Any]:
         "trt_fp16_enable": "True",
         "trt_max_workspace_size": str(settings["workspace_bytes"]),
         "trt_engine_cache_enable": "True",
-        "trt_engine_cache_path": os.path.join(os.path.dirname(path), "engines"),
+        "trt_engine_cache_path": os.path.join(path, ENGINES),
     }
     return [(_TENSORRT, tensorrt), _CUDA, _CPU]
 

@@ -43,6 +43,11 @@ def save_samples(path: str, samples: Iterable[Arrays]) -> None:
             writer.add(sample)
 
 
+def count_samples(path: str) -> int:
+    with np.load(path, allow_pickle=False) as stored:
+        return int(json.loads(str(stored["index"]))[0])
+
+
 def each_sample(path: str) -> Iterator[Arrays]:
     with np.load(path, allow_pickle=False) as stored:
         count, names = json.loads(str(stored["index"]))

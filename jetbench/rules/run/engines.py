@@ -1,0 +1,100 @@
+"""What stands between a model and a TensorRT engine."""
+
+from typing import List
+
+from jetbench.causes import finding
+from jetbench.record import Holds, Record
+from jetbench.record.types.details import Obstacle
+from jetbench.rules.registry import Outcome, is_jetson, rule
+from jetbench.rules.stack.commands import apt_install, code
+from jetbench.runtimes.tensorrt import (
+    DLA_LIBRARY_PACKAGE,
+    WHOLE_JETPACK,
+    fault_in,
+    missing_packages,
+)
+from jetbench.runtimes.tensorrt_parsers import TARGETS
+from jetbench.stack.versions import numbers
+
+_ZOO = "https://elinux.org/Jetson_Zoo#ONNX_Runtime"
+_INDEXES = {
+    6: "https://pypi.jetson-ai-lab.io/jp6/cu126",
+    7: "https://pypi.jetson-ai-lab.io/sbsa/cu130",
+}
+_RISKS = {
+    DLA_LIBRARY_PACKAGE: "apt may upgrade all nvidia-l4t packages with it, which needs a reboot.",
+    WHOLE_JETPACK: "That takes several GB of disk.",
+}
+
+
+@rule("tensorrt-missing", Holds.TUNING, when=lambda record: "tensorrt" in record.details["tuning"])
+def engines_can_be_built(record: Record) -> Outcome:
+    """On a Jetson, TensorRT's bindings load, and its trtexec is there."""
+    found = record.details["tuning"]["tensorrt"]
+    fault, packages = fault_in(found), missing_packages(found)
+    if fault is None:
+        return f"TensorRT {found['version']} is installed"
+    if not is_jetson(record):
+        return None
+    evidence = f"{fault[0].upper()}{fault[1:]}."
+    if not packages:
+        return finding("tensorrt-missing", evidence)
+    risk = _RISKS.get(packages[0], "With CUDA and cuDNN, that can take several GB of disk.")
+    is_the_hosts = packages == [DLA_LIBRARY_PACKAGE] or record.board.get("jetpack_major") == 4
+    if record.board.get("in_container") and is_the_hosts:
+        install = code(f"sudo apt-get update && sudo apt-get install {' '.join(packages)}")
+        fix = f"A container gets this from its host, so install it there:\n{install}\n{risk}"
+    else:
+        fix = (
+            f"Install it, and tune again:\n{code(apt_install(record, ' '.join(packages)))}\n{risk}"
+        )
+    return finding("tensorrt-missing", evidence, fix=fix)
+
+
+@rule("onnxruntime-cpu-only", Holds.TUNING, when=is_jetson)
+def onnx_runtime_can_use_the_gpu(record: Record) -> Outcome:
+    """On a Jetson, ONNX Runtime has its CUDA provider."""
+    providers = record.details["tuning"].get("onnx_providers")
+    if providers is None:
+        return None
+    if "CUDAExecutionProvider" in providers:
+        return "ONNX Runtime has its CUDA provider"
+    jetpack, fix = record.board.get("jetpack"), None
+    major = record.board.get("jetpack_major")
+    if major:
+        is_in_the_zoo = major < 6 or numbers(jetpack)[:2] == (6, 0)
+        place = _ZOO if is_in_the_zoo else _INDEXES.get(major, _ZOO)
+        fix = (
+            f"Wheels of onnxruntime-gpu for JetPack {jetpack or major} are at {place} . Take "
+            "one for your Python, and uninstall onnxruntime first, since the two share their files."
+        )
+    return finding("onnxruntime-cpu-only", "Its GPU candidates were skipped.", fix=fix)
+
+
+@rule("tensorrt-op-unsupported", Holds.PREPARATION)
+def the_parser_has_every_op(record: Record) -> Outcome:
+    """Each release of the JetPack has a TensorRT that takes every op."""
+    preparation = record.details["preparation"]
+    obstacles, target = preparation.get("obstacles"), TARGETS[preparation["target"]]
+    if not obstacles:
+        return None if obstacles is None else f"the parsers of {target.title} have every op"
+    evidence = (
+        f"{target.title} has TensorRT {target.oldest} to {target.newest}.\n{_listed(obstacles)}"
+    )
+    if obstacles[0]["blocks"]:
+        return finding("tensorrt-op-unsupported", evidence)
+    needed = max((str(each["first_jetpack"]) for each in obstacles), key=numbers)
+    fix = f"Nothing, if the board has JetPack {needed} or later."
+    return finding("tensorrt-op-unsupported", evidence, fix=fix, severity="info")
+
+
+def _listed(obstacles: List[Obstacle]) -> str:
+    return "\n".join(
+        f"    {each['count']} {each['op']}: "
+        + (
+            f"from TensorRT {each['first_tensorrt']}, in JetPack {each['first_jetpack']}"
+            if each["first_tensorrt"]
+            else "in no TensorRT"
+        )
+        for each in obstacles
+    )
