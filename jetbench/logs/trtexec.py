@@ -53,9 +53,12 @@ class BuildLog:
         if not self._reasons:
             return None
         reason = self._reasons[min(self._reasons)].rstrip(". ")
+        reason += "" if reason.endswith(("?", "!")) else "."
         if not self.parsing_failed:
-            return f"TensorRT said: {reason}."
-        return f"TensorRT's parser refused {f'the op {self._op}' if self._op else 'it'}: {reason}."
+            return f"TensorRT said: {reason}"
+        verb = "lacks" if reason.startswith("Plugin not found") else "refused"
+        what = f"{verb} the op {self._op}" if self._op else "refused it"
+        return f"TensorRT's parser {what}: {reason}"
 
     def _read(self, line: str) -> None:
         if " [V] " in line and "Layer] " not in line:

@@ -40,6 +40,7 @@ class Form(NamedTuple):
     only_after: Optional[str] = None  # A form whose failure it would repeat; its `earlier`.
     also_reads: Optional[str] = None  # A format that it takes as it is, in place of its source.
     also_needs: Optional[Package] = None
+    hides_gpu: bool = False  # With one in sight, Keras 3 traces an LSTM as an op of cuDNN's.
     is_build: bool = False  # TensorRT times its kernels for it, which takes minutes.
 
 

@@ -18,7 +18,7 @@ class Package(NamedTuple):
     # A whole set, or none. It is installed without dependencies, which would bring another numpy.
     pins: Callable[[Stack], List[str]]
     companion: Optional[str] = None  # A module that the stack's own copy is of no use without.
-    needs_tensorflow: bool = False  # It is only for TensorFlow's models.
+    for_tensorflow: Optional[bool] = None  # Only for TensorFlow's models, or only for others.
     is_the_systems: bool = False  # It comes with JetPack, and pip cannot bring it.
 
 

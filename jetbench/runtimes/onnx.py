@@ -32,10 +32,10 @@ def _quantiser_pins(stack: Stack) -> List[str]:
     return pins if runtime.endswith("==1.19.2") else pins + newer
 
 
-TF2ONNX = Package("tf2onnx", ("tf2onnx",), lambda stack: _pins(stack)[1:], needs_tensorflow=True)
-_ONNX_RUNTIME = Package("ONNX Runtime", ("onnxruntime",), lambda stack: _pins(stack)[:1])
+TF2ONNX = Package("tf2onnx", ("tf2onnx",), lambda stack: _pins(stack)[1:], for_tensorflow=True)
+ONNX_RUNTIME = Package("ONNX Runtime", ("onnxruntime",), lambda stack: _pins(stack)[:1])
 _QUANTISER = Package("ONNX's quantiser", ("sympy",), _quantiser_pins, companion="onnx")
-ONNX = Package("the onnx library", ("onnx",), _quantiser_pins)
+ONNX = Package("the onnx library", ("onnx",), _quantiser_pins, for_tensorflow=False)
 
 
 def needs_onnx_model(at: Conditions) -> Optional[str]:
@@ -57,7 +57,7 @@ def _candidate(rank: int, name: str, provider: str, *more: Need, **fields: Any) 
     def has_provider(at: Conditions) -> Optional[str]:
         found = at.installed.answers.get("onnx", {})
         if "providers" not in found:
-            lack = at.installed.lacks(_ONNX_RUNTIME)
+            lack = at.installed.lacks(ONNX_RUNTIME)
             return lack or f"ONNX Runtime does not load ({found['error']})"
         has_it = f"{provider}ExecutionProvider" in found["providers"]
         return None if has_it else f"this ONNX Runtime has no {provider} provider"
@@ -86,7 +86,7 @@ RUNTIME = Runtime(
     formats=[_FORMAT._replace(damage="INVALID_PROTOBUF")],
     forms={
         "onnx": Form("onnx_file", "frozen", package=TF2ONNX, also_reads="graph_def"),
-        "onnx-int8": Form("onnx_int8", "onnx", package=_QUANTISER, also_needs=_ONNX_RUNTIME),
+        "onnx-int8": Form("onnx_int8", "onnx", package=_QUANTISER, also_needs=ONNX_RUNTIME),
         "onnx-tensorrt-fp16": Form(
             "onnx_engines", "onnx", package=TF2ONNX, also_needs=ONNX, is_build=True
         ),
@@ -99,7 +99,7 @@ RUNTIME = Runtime(
             21, "onnx-tensorrt-fp16", "Tensorrt", Conditions.lacks_gpu, device="gpu", **_ENGINE
         ),
     ),
-    runs_on=_ONNX_RUNTIME,
+    runs_on=ONNX_RUNTIME,
     converts_with=[TF2ONNX, _QUANTISER],
     converts_from=["onnx", PREPARED],
     probe="probe_onnx_runtime",

@@ -32,7 +32,7 @@ def needs_tensorflow_model(at: Conditions) -> Optional[str]:
     if all(at.model_format != each.name for each in _FORMATS):
         return "it is made from a TensorFlow model"
     is_2 = numbers(at.installed.stack.get("tensorflow", {}).get("version")) >= (2,)
-    return None if is_2 else "converting needs TensorFlow 2"
+    return None if is_2 else "converting needs TensorFlow 2; `jetbench prepare` does it elsewhere"
 
 
 def _keras_model(at: Conditions) -> Optional[str]:
@@ -70,7 +70,7 @@ RUNTIME = Runtime(
     order=1,
     formats=_FORMATS,
     forms={
-        "serving": Form("serving", ORIGINAL),
+        "serving": Form("serving", ORIGINAL, hides_gpu=True),
         "frozen": Form("frozen", "serving"),
         "tf-trt-fp32": Form("tf_trt", "serving", {"precision": "FP32"}, is_build=True),
         "tf-trt-fp16": Form("tf_trt", "serving", {"precision": "FP16"}, is_build=True),

@@ -1,6 +1,6 @@
 """What the ONNX parser of each JetPack's TensorRT takes. docs/tensorrt.md has the sources."""
 
-from typing import Dict, List, Mapping, NamedTuple, Optional, Sequence
+from typing import Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from jetbench.record.types.details import Obstacle
 from jetbench.stack.versions import numbers
@@ -10,14 +10,14 @@ class Target(NamedTuple):
     title: str
     oldest: str  # Of its TensorRT releases.
     newest: str
-    top_opset: int  # Of the newest.
+    opsets: Tuple[int, int]  # The highest that each of those two knows.
 
 
 TARGETS = {
-    "jetpack4": Target("JetPack 4", "7.1", "8.2", 13),
-    "jetpack5": Target("JetPack 5", "8.4", "8.5", 17),
-    "jetpack6": Target("JetPack 6", "8.6", "10.3", 20),
-    "jetpack7": Target("JetPack 7", "10.13", "10.16", 21),
+    "jetpack4": Target("JetPack 4", "7.1", "8.2", (11, 13)),
+    "jetpack5": Target("JetPack 5", "8.4", "8.5", (17, 17)),
+    "jetpack6": Target("JetPack 6", "8.6", "10.3", (17, 20)),
+    "jetpack7": Target("JetPack 7", "10.13", "10.16", (21, 21)),
 }
 _USUAL_OPSET = 13  # JetPack 4's ONNX Runtime 1.10 takes it too.
 _OPSET_OF_TENSORRT_7 = 11

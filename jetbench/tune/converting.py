@@ -20,6 +20,7 @@ from jetbench.tune.job import Job
 from jetbench.tune.subjects import Subject, for_splitting, whole_model
 
 _FOR_CONVERTERS = ("inputs", "outputs", "folder", "takes_other_sizes")
+NO_GPU = {"CUDA_VISIBLE_DEVICES": "-1"}
 EXHAUSTING = ("oom-kill", "timeout")  # Failures that more memory or time may cure.
 _MOST_NAMED_LAYERS = 100
 _DISK_FULL = "No space left on device"
@@ -163,8 +164,10 @@ class Converter:
         }
         if form.is_build:
             return self._build(name, form, source, arguments)
-        timeout_s = self._job.time_left_s()
-        trial = self._bench.run(f"converting to {name}", "convert_model", arguments, timeout_s)
+        timeout_s, bench = self._job.time_left_s(), self._bench
+        if form.hides_gpu and self._job.installed.gpu:
+            bench = bench.under(bench.python, {**bench.environment, **NO_GPU})
+        trial = bench.run(f"converting to {name}", "convert_model", arguments, timeout_s)
         if trial.failure is None:
             return dict(trial.reports["form"])
         if trial.failure.kind == "timeout":
@@ -174,6 +177,8 @@ class Converter:
             reason = f"Splitting it failed. {reason}"
         elif name != "split":
             reason = f"Converting to {name} failed. {reason}"
+        if trial.failure.kind == "oom-kill" and self._job.installed.tensorrt:
+            reason += " `jetbench prepare` converts on a machine with more."
         return _failure(reason, trial)
 
     def _build(self, name: str, form: Form, source: Json, arguments: Json) -> Json:
@@ -184,6 +189,8 @@ class Converter:
         if trial.failure:
             said = is_native and trial.failure.kind == "error" and log.why_it_failed()
             message = trial.failure.message.replace("BuildFailed: ", "")
+            if is_native and trial.failure.kind == "error":
+                message += " It gave no reason; --verbose shows all that it said."
             failure = _failure(f"Building it failed. {said or message}", trial)
             failure["details"]["unparsed"] = log.parsing_failed
             return failure

@@ -1,6 +1,6 @@
 """Finds the runtimes of the interpreter under test, and fetches those that --install asks for."""
 
-from typing import Collection
+from typing import Collection, List
 
 from jetbench.compat import Json
 from jetbench.measure.bench import Bench
@@ -8,7 +8,7 @@ from jetbench.models import ModelFile
 from jetbench.runtimes.catalogue import RUNTIMES, packages_of, runtime_of
 from jetbench.runtimes.description import Runtime
 from jetbench.runtimes.fetching import NotFetched
-from jetbench.runtimes.installed import Installed, install
+from jetbench.runtimes.installed import Installed, Package, install
 
 
 def find_installed(bench: Bench, names: Collection[str]) -> Installed:
@@ -19,27 +19,39 @@ def find_installed(bench: Bench, names: Collection[str]) -> Installed:
     return _probed(Installed(bench.stack, answers), bench, names)
 
 
-def install_missing(
-    installed: Installed, bench: Bench, names: Collection[str], model: ModelFile
-) -> Installed:
-    """A package that cannot be had costs only the candidates that need it."""
-    own, failures = runtime_of(model), {}
-    is_tensorflows = own is not None and own.runs_on is None
+def packages_to_tune(
+    model: ModelFile, installed: Installed, names: Collection[str]
+) -> List[Package]:
+    own = runtime_of(model)
     usable = [
         each
         for each in map(RUNTIMES.__getitem__, names)
-        if (is_tensorflows or model.format in each.converts_from)
+        if (_is_tensorflows(model) or model.format in each.converts_from)
         and _is_worth_it(each, installed, own)
     ]
-    for package in packages_of([*filter(None, [own]), *usable]):
-        pins = package.pins(bench.stack) if is_tensorflows or not package.needs_tensorflow else []
+    return packages_of([*filter(None, [own]), *usable])
+
+
+def install_missing(
+    packages: Collection[Package], installed: Installed, bench: Bench, model: ModelFile
+) -> Installed:
+    """A package that cannot be had costs only the candidates that need it."""
+    failures = {}
+    for package in (p for p in packages if p.for_tensorflow in (None, _is_tensorflows(model))):
+        pins = package.pins(bench.stack)
         if pins and not installed.has(package):
             bench.clock.show(f"installing {' '.join(pins)}")
             try:
                 install(pins, bench.stack)
             except NotFetched as why:
                 failures[package.title] = str(why)
+    names = [name for name, runtime in RUNTIMES.items() if runtime.runs_on in packages]
     return _probed(installed._replace(failures=failures), bench, names)
+
+
+def _is_tensorflows(model: ModelFile) -> bool:
+    own = runtime_of(model)
+    return own is not None and own.runs_on is None
 
 
 def _is_worth_it(runtime: Runtime, installed: Installed, own: object) -> bool:

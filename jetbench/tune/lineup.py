@@ -42,21 +42,8 @@ def baselines(job: Job, reference: Json) -> List[Candidate]:
 def try_all(job: Job, search: Search, converter: Converter, tuning: Tuning) -> None:
     batch = search.baseline.batch
     reference = converter.reference(batch)
-    wholes = _listed(job, reference, batch)
-    splits = [
-        _as_split(each)
-        for each in wholes
-        if reference["is_wrapped"] and each.splits and not _obstacle(each, job, reference)
-    ]
-    if splits and not job.prepared:
-        tuning["split"] = split_facts(converter, batch)
-    is_split = bool(splits) and "networks" in tuning.get("split", {})
-    # A whole detector takes minutes to convert, and seldom wins.
-    groups = (
-        [splits, wholes] if splits and "not_understood" not in tuning.get("split", {}) else [wholes]
-    )
-    if job.prepared:
-        groups = [[_as_prepared(each, job) for each in wholes]]
+    groups = _groups(job, converter, batch, tuning)
+    is_split = "networks" in tuning.get("split", {})
     is_open = converter.whole(batch).key != converter.whole(batch, True).key
     may_fix_shapes = is_open and reference["has_one_size"] and not (is_split or job.prepared)
     takes_one_size = not is_split or any(map(has_open_sizes, converter.split(batch)["networks"]))
@@ -81,6 +68,24 @@ def try_all(job: Job, search: Search, converter: Converter, tuning: Tuning) -> N
             search.vary_threads()
     if job.options.goal == "throughput" and not job.prepared:
         search.vary_batch(_other_batches(job.bench.settings, reference))
+
+
+def _groups(
+    job: Job, converter: Converter, batch: Optional[int], tuning: Tuning
+) -> List[List[Candidate]]:
+    """The split forms come first: a whole detector takes minutes to convert, and seldom wins."""
+    reference = converter.reference(batch)
+    wholes = _listed(job, reference, batch)
+    if job.prepared:
+        return [[_as_prepared(each, job) for each in wholes]]
+    splits = [
+        _as_split(each)
+        for each in wholes
+        if reference["is_wrapped"] and each.splits and not _obstacle(each, job, reference)
+    ]
+    if splits:
+        tuning["split"] = split_facts(converter, batch)
+    return [splits, wholes] if splits and "not_understood" not in tuning["split"] else [wholes]
 
 
 def split_facts(converter: Converter, batch: Optional[int]) -> Split:

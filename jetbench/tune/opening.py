@@ -12,7 +12,7 @@ from jetbench.models.pictures import pictures_in
 from jetbench.record import Record
 from jetbench.runtimes.tensorrt_parsers import opsets_for
 from jetbench.tune.building import Builds
-from jetbench.tune.installing import find_installed, install_missing
+from jetbench.tune.installing import find_installed, install_missing, packages_to_tune
 from jetbench.tune.job import Job
 from jetbench.tune.labels import prepared_labels
 from jetbench.tune.options import TuneOptions
@@ -45,7 +45,8 @@ def open_job(
             labels = prepared_labels(options.labels, bench)
             installed = find_installed(bench, options.runtimes)
             if options.install:
-                installed = install_missing(installed, bench, options.runtimes, model)
+                packages = packages_to_tune(model, installed, options.runtimes)
+                installed = install_missing(packages, installed, bench, model)
             free_mib = record.board.get("memory", {}).get("available_mib", _MOST_WORKSPACE_MIB)
             yield Job(
                 model,

@@ -14,12 +14,13 @@ from jetbench.models.input_file import command_in
 from jetbench.record import Record, Result
 from jetbench.record.types.details import Network, Preparation
 from jetbench.runtimes.description import PREPARED, Conditions
-from jetbench.runtimes.onnx import needs_onnx_library, needs_onnx_model
+from jetbench.runtimes.onnx import ONNX, ONNX_RUNTIME, TF2ONNX, needs_onnx_library, needs_onnx_model
 from jetbench.runtimes.tensorrt import FOR_THE_PARSER
 from jetbench.runtimes.tensorrt_parsers import TARGETS, obstacles, opsets_for
-from jetbench.tune.converting import Converter, StepFailed
+from jetbench.tune.converting import NO_GPU, Converter, StepFailed
 from jetbench.tune.destination import checked_destination, publish
 from jetbench.tune.from_prepared import CARRIED_OPTIONS, PreparedConverter
+from jetbench.tune.installing import install_missing
 from jetbench.tune.job import Job
 from jetbench.tune.lineup import baselines, split_facts
 from jetbench.tune.opening import open_job
@@ -43,20 +44,25 @@ def run_preparing(
     record = bench.new_record("prepare", model)
     record.details["preparation"] = Preparation(target=target)
     destination = checked_destination(out)
-    options = options._replace(runtimes=("onnx",), install=True)
-    with open_job(model, destination, options, bench, record) as job:
-        if job.installed.gpu:  # It would round the reference, and trace an LSTM as cuDNN's op.
-            bench.environment = {"CUDA_VISIBLE_DEVICES": "-1"}
+    options = options._replace(runtimes=("onnx",), install=False)
+    with open_job(model, destination, options, bench, record) as opened:
+        installed = install_missing([ONNX_RUNTIME, TF2ONNX, ONNX], opened.installed, bench, model)
+        opsets = opsets_for(TARGETS[target].oldest, TARGETS[target].opsets[-1])
+        job = opened._replace(installed=installed, opsets=opsets)
+        if job.installed.gpu:  # It could round the reference, as TF32 does.
+            bench.environment = NO_GPU
         conditions = Conditions(job.installed, model.format, "cpu", can_calibrate=False)
         lack = needs_onnx_model(conditions) or needs_onnx_library(conditions)
+        lack = lack or installed.lacks(ONNX_RUNTIME)
         if lack:
             raise InputError(f"{model.path} cannot be prepared, since {lack}.")
-        opsets = opsets_for(TARGETS[target].oldest, TARGETS[target].top_opset)
         try:
-            _prepare(job._replace(opsets=opsets), record, destination)
+            _prepare(job, record, destination)
         except StepFailed as failure:
             failed = Result(model.name, "onnx", status="failed", reason=str(failure))
             record.results = [explained(failed, failure.result)]
+        if "exhausted" not in record.results[0].details:
+            shutil.rmtree(job.workspace.folder)
     return bench.judge(record)
 
 
@@ -88,7 +94,6 @@ def _prepare(job: Job, record: Record, destination: Path) -> None:
         publish(
             draft, job.bench.judge(record).to_json(), destination, job.workspace.place("staging")
         )
-        shutil.rmtree(job.workspace.folder)
 
 
 def _converted(

@@ -108,7 +108,7 @@ def _tune(job: Job, record: Record, destination: Path) -> None:
                 try_all(job, search, converter, tuning)
             winner = search.decide()
             tuning.update(search.outcome)
-        elif not job.prepared:  # The user will mend the cause, and must not be shown this again.
+        elif not _lacks_time_or_memory(first):  # Once it is mended, it must not be shown again.
             shutil.rmtree(job.workspace.folder)
     except KeyboardInterrupt:
         record.details["interrupted"] = True
@@ -164,7 +164,11 @@ def _doubt(job: Job, reference: Json, baseline: Result) -> str:
 def _hand_over(job: Job, record: Record, folder: Path, destination: Path) -> None:
     """The workspace stays where more time could still change the result."""
     publish(folder, job.bench.judge(record).to_json(), destination, job.workspace.place("staging"))
-    tuning = record.details["tuning"]
-    is_cut_short = any("exhausted" in result.details for result in record.results)
-    if not ("untried" in tuning or "unbuilt" in tuning or is_cut_short or is_undecided(tuning)):
+    if not (
+        any(map(_lacks_time_or_memory, record.results)) or is_undecided(record.details["tuning"])
+    ):
         shutil.rmtree(job.workspace.folder)
+
+
+def _lacks_time_or_memory(result: Result) -> bool:
+    return "exhausted" in result.details or result.reason in (OUT_OF_TIME, OUT_OF_BUILD_TIME)

@@ -49,7 +49,9 @@ def import_runtime(name: str, if_missing: Optional[Dict[str, str]] = None) -> An
         wanted = (if_missing or {}).get(str(error.name))
         if wanted is None:
             raise
+        how = "; `jetbench doctor` says how to install TensorFlow here" * (
+            error.name == "tensorflow"
+        )
         raise BadInput(
-            f"The interpreter under test has no {wanted}. Name one that has with --python; "
-            "`jetbench doctor` says how to install TensorFlow here."
+            f"The interpreter under test has no {wanted}. Name one that has with --python{how}."
         ) from error

@@ -1,10 +1,14 @@
+import json
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
 from tests.support.cli import CHECKOUT
+from tests.support.engines import on
+from tests.support.tensorrt_board import install
 
 
 def build(*arguments):
@@ -36,11 +40,18 @@ def test_the_build_refuses_a_python_or_an_archive_that_it_does_not_know(tmp_path
 
 
 @pytest.mark.once
-def test_the_tests_for_a_real_board_pass_on_a_simulated_one(nano):
-    before = nano.state()
-    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "--afresh", "tests/jetson"]
+def test_the_check_of_a_real_board_passes_on_a_simulated_one_and_writes_one_file(nano, tmp_path):
+    before, stand_ins = nano.state(), install(tmp_path / "tensorrt", "8.2", "nano")
+    variables = {**on(stand_ins, tmp_path), "PYTHON": sys.executable}
+    variables["PATH"] = f"{stand_ins.bin}:/var/tools:/usr/sbin:/usr/bin:/sbin:/bin"
     # The simulation has no GPU, and shares this machine's /dev, /proc and /usr.
     unsimulated = "not (doctor or gpu_nodes or gpu_driver or system_drive or swap or tegrastats)"
-    done = nano.run([*command, "-k", unsimulated], JETBENCH_CHANGE_BOARD="1")
-    assert done.returncode == 0 and "skipped" not in done.stdout, done.stdout
+    variables["PYTEST_ADDOPTS"] = f"-k '{unsimulated}'"
+    done = nano.run(["scripts/test-jetson", "--change", tmp_path / "out"], **variables)
+    assert done.returncode == 0 and "skipped" not in done.stdout, done.stdout + done.stderr
     assert "nvpmodel -m 0" in nano.calls() and nano.state() == before
+    [sent] = (tmp_path / "out").iterdir()
+    with zipfile.ZipFile(str(sent)) as archive:
+        assert {"jetson.snapshot.json", "tests.txt", "infer.json"} <= set(archive.namelist())
+        assert b"&&&& PASSED" in archive.read("tune.log")
+        assert json.loads(archive.read("tune.json"))["tuning"]["tensorrt"]["version"] == "8.2.1.8"

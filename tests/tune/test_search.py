@@ -53,11 +53,12 @@ class NoisyRunner:
 def searched(true_ms, seed=0, may_lose_precision=False, runs=6, noise=0.06, fps=None):
     runner = NoisyRunner(true_ms, random.Random(seed), noise)
     bench = SimpleNamespace(settings=Settings(runs=runs, fps=fps), clock=Clock(Observer()))
-    options = TuneOptions(allow_reduced_precision=may_lose_precision)
+    job = SimpleNamespace(bench=bench, options=TuneOptions(), builds=SimpleNamespace(spent_s=0))
+    job.may_be_coarser = may_lose_precision
     first, *others = (
         Candidate(n, "", "", precision="half" if "16" in n else "full") for n in true_ms
     )
-    search = Search(SimpleNamespace(bench=bench, options=options), runner, first)
+    search = Search(job, runner, first)
     search.begin()
     for candidate in others:
         search.try_once(candidate)
@@ -181,12 +182,13 @@ class WithPrivateCopies(Installed):
         return "packages"
 
 
-def obstacles(tensorrt, capability, own=()):
+def obstacles(version, capability, dla_cores=0, **found):
+    release = list(map(int, version.split(".")[:2]))
+    tensorrt = {"trtexec": "/bin/trtexec", "version": version, "trtexec_release": release}
     facts = {
         "gpu": {"capability": capability},
-        "tensorrt": tensorrt,
-        "own": own,
-        "onnxruntime": ["CPUExecutionProvider"],
+        "tensorrt": {**tensorrt, "dla_cores": dla_cores, **found},
+        "onnx": {"providers": ["CPUExecutionProvider"]},
     }
     stack = {"tensorflow": {"version": "2.7.0", "is_tensorrt_build": True}}
     conditions = Conditions(WithPrivateCopies(stack, facts), "saved_model", "gpu", True)
@@ -194,8 +196,13 @@ def obstacles(tensorrt, capability, own=()):
 
 
 def test_on_a_jetson_each_candidate_that_cannot_run_has_its_reason():
-    assert set(obstacles("8.5.2", [8, 7])) == {"tf.function", "onnx-cuda", "onnx-tensorrt-fp16"}
+    assert set(obstacles("8.5.2", [8, 7], 2)) == {"tf.function", "onnx-cuda", "onnx-tensorrt-fp16"}
     nano = obstacles("8.2.1", [5, 3])
     assert "compute capability 7.0" in nano["mixed-precision"]
-    assert "no Polygraphy for TensorRT 8.2.1" in nano["tensorrt-fp16"]
-    assert "tensorrt-fp16" not in obstacles("8.2.1", [5, 3], own=["polygraphy"])
+    assert ("no INT8" in nano["tensorrt-int8"], "no DLA" in nano["tensorrt-dla-fp16"]) == (
+        True,
+    ) * 2
+    assert "tensorrt-fp32" not in nano and "tensorrt-fp16" not in nano
+    assert "TensorRT 11" in obstacles("11.0.0", [11, 0])["tensorrt-fp16"]
+    other = obstacles("10.3.0", [8, 7], trtexec_release=[8, 6])["tensorrt-fp32"]
+    assert "is of TensorRT 8.6, and this Python's bindings are of 10.3.0" in other

@@ -97,11 +97,14 @@ def test_the_self_test_passes_and_can_fail(tuned, tmp_path):
     assert done.returncode == 1 and b"Self-test failed: scores is off by" in done.stdout
 
 
+ORIN = {"name": "Orin", "capability": [8, 7], "sms": 8, "memory_gib": 8}
+
+
 @pytest.mark.parametrize(
     "change, words",
     [
         ({"device": "gpu"}, "GPU"),
-        ({"built_for": {"gpu": {"name": "Orin"}, "tensorrt": "8.5.2"}}, "engine was built for"),
+        ({"built_for": {"gpu": ORIN, "tensorrt": "8.5.2"}}, "built for TensorRT 8.5.2 on Orin"),
     ],
 )
 def test_it_refuses_the_cpu_in_place_of_a_gpu_and_another_gpus_engine(

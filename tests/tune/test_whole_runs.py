@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,8 +10,8 @@ import onnx
 import pytest
 from onnx import helper, numpy_helper
 
-from tests.packaging.checkouts import empty_venv
 from tests.support.cli import findings_by_id, jetbench, record_of, refusal, values
+from tests.support.engines import by_name, python_with_only_numpy
 from tests.support.outside_models import digits
 
 CALL = """
@@ -25,10 +24,6 @@ for shape in ((1, 50, 90, 3), (3, 120, 40, 3)):
     print(json.dumps({name: array.shape for name, array in outputs.items()}))
 assert "tensorflow" not in sys.modules
 """
-
-
-def by_name(record):
-    return {result["variant"]: result for result in record["results"]}
 
 
 def save_video(path, count=40):
@@ -113,14 +108,6 @@ def save_classifier(folder):
     onnx.save(model, str(folder / "digits.onnx"))
     np.save(str(folder / "x.npy"), pixels), np.save(str(folder / "y.npy"), labels)
     return 100 * np.mean((features @ last).argmax(1) == labels)
-
-
-def python_with_only_numpy(folder):
-    python = empty_venv(folder)
-    site = next(folder.glob("lib/python*/site-packages"))
-    for path in Path(np.__file__).parents[1].glob("numpy*"):
-        (site / path.name).symlink_to(path)
-    return python
 
 
 def test_with_no_tensorflow_a_classifier_on_a_sorted_set_has_its_true_accuracy_and_keeps_int8(

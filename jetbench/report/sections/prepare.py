@@ -45,6 +45,12 @@ def _answer(record: Record, preparation: Preparation) -> str:
         sentences = [f"{result.model} is ready for the later releases of {target.title}."]
     else:
         sentences = [f"{result.model} is ready for {target.title}: {releases} has each of its ops."]
+    opset = max(network["opset"] for network in preparation["networks"])
+    if opset > target.opsets[0]:
+        release = target.newest if opset > target.opsets[1] else target.oldest
+        sentences.append(
+            f"Its opset {opset} is newer than TensorRT {release}, which may refuse it."
+        )
     if "networks" in split:
         networks = "network" if split["networks"] == 1 else f"{split['networks']} networks"
         sentences.append(

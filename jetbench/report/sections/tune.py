@@ -70,13 +70,16 @@ def _build_blocks(measured: List[Result]) -> List[Block]:
     if not builds:
         return []
     rows = [[name, quantity("_s", build["seconds"])] for name, build in builds.items()]
-    notes = [_fallback(name, build) for name, build in builds.items() if "dla_parts" in build]
+    names_by_note: Dict[str, List[str]] = {}
+    for name in (name for name, build in builds.items() if "dla_parts" in build):
+        names_by_note.setdefault(_fallback(builds[name]), []).append(name)
+    notes = (f"{'; '.join(names)}: {note}" for note, names in names_by_note.items())
     return [Heading("Engines"), Table(["", "built in"], rows), *map(Text, notes)]
 
 
-def _fallback(name: str, build: Build) -> str:
+def _fallback(build: Build) -> str:
     parts, count = build["dla_parts"], build["gpu_layers"]
-    on_dla = f"{name} has {parts} part{'s' * (parts > 1)} on the DLA"
+    on_dla = f"{parts} part{'s' * (parts > 1)} on the DLA"
     if not count:
         return f"{on_dla}, and no layer on the GPU."
     named = [

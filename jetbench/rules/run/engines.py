@@ -6,7 +6,8 @@ from jetbench.causes import finding
 from jetbench.record import Holds, Record
 from jetbench.record.types.details import Obstacle
 from jetbench.rules.registry import Outcome, is_jetson, rule
-from jetbench.rules.stack.commands import apt_install, code
+from jetbench.rules.stack.commands import code
+from jetbench.rules.stack.cuda import INSTALL_JETPACK
 from jetbench.runtimes.tensorrt import (
     DLA_LIBRARY_PACKAGE,
     WHOLE_JETPACK,
@@ -21,10 +22,10 @@ _INDEXES = {
     6: "https://pypi.jetson-ai-lab.io/jp6/cu126",
     7: "https://pypi.jetson-ai-lab.io/sbsa/cu130",
 }
-_RISKS = {
-    DLA_LIBRARY_PACKAGE: "apt may upgrade all nvidia-l4t packages with it, which needs a reboot.",
-    WHOLE_JETPACK: "That takes several GB of disk.",
-}
+_RISK = (
+    "Read apt's summary before you agree: it can bring several GB of CUDA and cuDNN, or upgrade "
+    "the nvidia-l4t packages, which needs a reboot."
+)
 
 
 @rule("tensorrt-missing", Holds.TUNING, when=lambda record: "tensorrt" in record.details["tuning"])
@@ -37,18 +38,19 @@ def engines_can_be_built(record: Record) -> Outcome:
     if not is_jetson(record):
         return None
     evidence = f"{fault[0].upper()}{fault[1:]}."
+    return finding("tensorrt-missing", evidence, fix=_how_to_install(packages, record) or None)
+
+
+def _how_to_install(packages: List[str], record: Record) -> str:
     if not packages:
-        return finding("tensorrt-missing", evidence)
-    risk = _RISKS.get(packages[0], "With CUDA and cuDNN, that can take several GB of disk.")
-    is_the_hosts = packages == [DLA_LIBRARY_PACKAGE] or record.board.get("jetpack_major") == 4
-    if record.board.get("in_container") and is_the_hosts:
-        install = code(f"sudo apt-get update && sudo apt-get install {' '.join(packages)}")
-        fix = f"A container gets this from its host, so install it there:\n{install}\n{risk}"
-    else:
-        fix = (
-            f"Install it, and tune again:\n{code(apt_install(record, ' '.join(packages)))}\n{risk}"
-        )
-    return finding("tensorrt-missing", evidence, fix=fix)
+        return ""
+    install = f"sudo apt-get update && sudo apt-get install {' '.join(packages)}"
+    steps = INSTALL_JETPACK if packages == [WHOLE_JETPACK] else f"{code(install)}\n{_RISK}"
+    if not record.board.get("in_container"):
+        return f"Install it, and tune again:\n{steps}"
+    if packages == [DLA_LIBRARY_PACKAGE] or record.board.get("jetpack_major") == 4:
+        return f"A container gets this from its host, so install it there:\n{steps}"
+    return "Use an image that has TensorRT with its Python bindings, such as NVIDIA's l4t-jetpack."
 
 
 @rule("onnxruntime-cpu-only", Holds.TUNING, when=is_jetson)

@@ -13,7 +13,7 @@ from jetbench.stack.build import cuda_serves
 from jetbench.stack.versions import numbers
 
 _FIRST_WITH_CUDA_EXTRA = (2, 14)
-_INSTALL_JETPACK = (
+INSTALL_JETPACK = (
     "    sudo apt-get update && sudo apt-get install nvidia-jetpack\n"
     "Read apt's summary before you agree: it takes 6 to 11 GB or more, which can overfill a 16 GB "
     "eMMC, and on JetPack 7 it can replace Docker and stop its containers."
@@ -95,11 +95,11 @@ def _jetpack_outcome(record: Record) -> Outcome:
 
 def _jetson_fix(record: Record) -> str:
     if not record.board.get("in_container"):
-        return f"Install JetPack's libraries:\n{_INSTALL_JETPACK}"
+        return f"Install JetPack's libraries:\n{INSTALL_JETPACK}"
     if record.board.get("jetpack_major") == 4:
         return (
             "JetPack 4 mounts CUDA from the host. Start the container with --runtime nvidia, "
-            f"after running this on the host:\n{_INSTALL_JETPACK}"
+            f"after running this on the host:\n{INSTALL_JETPACK}"
         )
     return (
         "From JetPack 5 on, CUDA and cuDNN must be inside the image. Build on one that has them, "

@@ -195,7 +195,7 @@ def _rounded(model):
     weights += [(n.output[0], n.attribute[0].t) for n in copy.graph.node if n.op_type == "Constant"]
     for name, weight in weights:
         if weight.data_type == 1 and name not in exact:
-            values = numpy.clip(onnx.numpy_helper.to_array(weight), -65504, 65504)
+            values = numpy.clip(library("onnx.numpy_helper").to_array(weight), -65504, 65504)
             weight.ClearField("float_data")
             weight.raw_data = values.astype("float16").astype("float32").tobytes()
     return copy
