@@ -33,6 +33,10 @@ class Trial:
         self.failure: Optional[Failure] = None
         self.output = ""
 
+    @property
+    def seconds(self) -> float:
+        return self.ended - self.started
+
     def take(self, event: Json) -> None:
         """Apply one event of the protocol in worker/channel.py."""
         if "report" in event:

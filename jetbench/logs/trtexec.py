@@ -17,11 +17,11 @@ _REASONS = [
     for pattern in (
         r"(Unsupported ONNX data type: .*)",
         r'(?:Assertion failed|_NODE|_GRAPH|_VALUE): .*?"([^"]* [^"]*)"',
-        r"\[\d\] ((?:Assertion failed|No importer).*)",
+        r"(?:\[\d\]|_NODE:|_GRAPH:|_VALUE:) (?:Assertion failed: )?(?!Invalid Node - )(.+)",
         r"Error Code \d+: (?!Internal Error \(Assertion \w+ != nullptr)(.*)",
         r"(Assertion `.*)",
         r"(error while loading shared libraries.*)",
-        r"\[E\] (?:\[TRT\] )?(?!Engine |Building engine|Failed to create engine)(.+)",
+        r"\[E\] (?:\[TRT\] )?(?!Engine |Building engine|Failed to create eng|\w+\.cpp:|\[TRT)(.+)",
     )
 ]
 
@@ -37,6 +37,7 @@ class BuildLog:
         self._op: Optional[str] = None
         self._reasons: Dict[int, str] = {}
         self._partial = b""
+        self._reason_follows = False
 
     @property
     def layers_timed(self) -> int:
@@ -53,6 +54,8 @@ class BuildLog:
         if not self._reasons:
             return None
         reason = self._reasons[min(self._reasons)].rstrip(". ")
+        if reason == "false":  # All that TensorRT 10 says of an op that it knows, and lacks.
+            return f"TensorRT's parser lacks the op {self._op}."
         reason += "" if reason.endswith(("?", "!")) else "."
         if not self.parsing_failed:
             return f"TensorRT said: {reason}"
@@ -66,6 +69,9 @@ class BuildLog:
             self.layer_count = int(count.group(1)) if count else self.layer_count
             self._timed.update(timed.groups() if timed else ())
             return
+        if self._reason_follows and line.strip() and "[E]" not in line:
+            self._reasons.setdefault(0, line.strip())
+        self._reason_follows = "Invalid Node - " in line
         layer, node = _LAYER.search(line), _NODE.search(line)
         if layer:
             self.layers[layer.group(1).lower()].append(layer.group(2))

@@ -42,6 +42,8 @@ def recognise(path: str, or_prepared: bool = False) -> ModelFile:
                 f"{path} was prepared for a board. Give it to `jetbench tune`, and use the result."
             )
         return ModelFile(path, PREPARED)
+    if all(os.path.exists(os.path.join(path, name)) for name in ("model.onnx", "reference")):
+        raise InputError(f"{path} lacks its {PREPARED_MANIFEST}. Copy the whole folder again.")
     return recognise_among(path, FORMATS.values())
 
 

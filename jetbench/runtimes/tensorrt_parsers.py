@@ -1,6 +1,6 @@
 """What the ONNX parser of each JetPack's TensorRT takes. docs/tensorrt.md has the sources."""
 
-from typing import Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
+from typing import Dict, Iterable, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from jetbench.record.types.details import Obstacle
 from jetbench.stack.versions import numbers
@@ -56,6 +56,13 @@ def opsets_for(oldest: Optional[str], top_opset: int = _USUAL_OPSET) -> Sequence
     """In the order in which to try them. The last is the highest that may stay as it is."""
     is_7 = () < numbers(oldest) < (8,)
     return sorted({_OPSET_OF_TENSORRT_7 if is_7 else _USUAL_OPSET, _USUAL_OPSET, top_opset})
+
+
+def misread(uses: Iterable[str], version: str) -> List[str]:
+    """Those that this parser takes without a word, and builds an engine with other answers from."""
+    is_padded = numbers(version) < numbers(_FIRSTS["NonMaxSuppression"][0])
+    silent = {"Loop (results of unknown length)", *["NonMaxSuppression"] * is_padded}
+    return sorted(silent.intersection(uses))
 
 
 def obstacles(uses: Mapping[str, int], target: Target) -> List[Obstacle]:

@@ -14,15 +14,16 @@ from jetbench.runtimes.catalogue import FORMATS, FORMS, RUNTIMES, runtime_of
 from jetbench.runtimes.description import ORIGINAL, Candidate, Form
 from jetbench.runtimes.installed import Package
 from jetbench.runtimes.tensorrt import FOR_THE_PARSER, timing_cache_of
+from jetbench.runtimes.tensorrt_parsers import misread
 from jetbench.tune.accuracy import accuracy_limits
-from jetbench.tune.building import seconds_on_a_nano
+from jetbench.tune.building import facts_of_build, seconds_on_a_nano, why_it_failed
 from jetbench.tune.job import Job
+from jetbench.tune.kept_engines import KeptEngine
 from jetbench.tune.subjects import Subject, for_splitting, whole_model
 
 _FOR_CONVERTERS = ("inputs", "outputs", "folder", "takes_other_sizes")
 NO_GPU = {"CUDA_VISIBLE_DEVICES": "-1"}
 EXHAUSTING = ("oom-kill", "timeout")  # Failures that more memory or time may cure.
-_MOST_NAMED_LAYERS = 100
 _DISK_FULL = "No space left on device"
 
 
@@ -162,8 +163,10 @@ class Converter:
             "timing_cache": timing_cache_of(self._job.installed),
             **_taken_by(subject),
         }
+        if form.source == FOR_THE_PARSER:
+            return self._build_natively(name, source["network"], arguments)
         if form.is_build:
-            return self._build(name, form, source, arguments)
+            return self._build(name, arguments)
         timeout_s, bench = self._job.time_left_s(), self._bench
         if form.hides_gpu and self._job.installed.gpu:
             bench = bench.under(bench.python, {**bench.environment, **NO_GPU})
@@ -181,27 +184,38 @@ class Converter:
             reason += " `jetbench prepare` converts on a machine with more."
         return _failure(reason, trial)
 
-    def _build(self, name: str, form: Form, source: Json, arguments: Json) -> Json:
-        is_native = form.source == FOR_THE_PARSER
-        precision = form.options.get("precision")
-        guess_s = seconds_on_a_nano(source["network"], str(precision)) if is_native else None
+    def _build(self, name: str, arguments: Json) -> Json:
+        """An engine within another runtime, whose converter says why it failed."""
+        trial, _ = self._job.builds.run(name, arguments, None)
+        if trial.failure:
+            return _failure(f"Building it failed. {trial.failure.message}", trial)
+        return {**trial.reports["form"], "build": Build(seconds=trial.seconds, reused=0)}
+
+    def _build_natively(self, name: str, network: Json, arguments: Json) -> Json:
+        recipe, version = arguments["options"], self._job.installed.tensorrt["version"]
+        for use in misread(network["ops"], version):
+            reason = f"Not built, since TensorRT {version} would give other answers for its {use}."
+            return {"failed": reason, "details": {"failure": "error", "unparsed": True}}
+        files = [
+            arguments["source"]["path"],
+            *[arguments["calibration"]] * (recipe["precision"] == "int8"),
+        ]
+        kept = KeptEngine(files, (name, os.path.basename(arguments["timing_cache"])))
+        build = kept.build()
+        guess_s = None if build else seconds_on_a_nano(network, recipe["precision"])
+        arguments = {**arguments, "built": build and str(kept.path)}
         trial, log = self._job.builds.run(name, arguments, guess_s)
         if trial.failure:
-            said = is_native and trial.failure.kind == "error" and log.why_it_failed()
-            message = trial.failure.message.replace("BuildFailed: ", "")
-            if is_native and trial.failure.kind == "error":
-                message += " It gave no reason; --verbose shows all that it said."
-            failure = _failure(f"Building it failed. {said or message}", trial)
+            failure = _failure(f"Building it failed. {why_it_failed(trial.failure, log)}", trial)
             failure["details"]["unparsed"] = log.parsing_failed
             return failure
-        build = Build(seconds=trial.ended - trial.started)
-        if form.options.get("dla"):
-            if not log.layers["dla"]:
-                return _failure("No layer of it can run on the DLA.", trial)
-            on_gpu = log.layers["gpu"]
-            build["dla_parts"], build["gpu_layers"] = len(log.layers["dla"]), len(on_gpu)
-            build["fell_back"] = on_gpu[:_MOST_NAMED_LAYERS]
-        return {**trial.reports["form"], "build": build}
+        form = trial.reports["form"]
+        if build is None:
+            build = facts_of_build(trial, log, recipe["dla"])
+            kept.keep(form["engine"], build)
+        if build.get("dla_parts") == 0:
+            return _failure("No layer of it can run on the DLA.", trial)
+        return {**form, "build": build}
 
 
 def _failure(reason: str, trial: Trial) -> Json:

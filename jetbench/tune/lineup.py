@@ -18,25 +18,41 @@ from jetbench.tune.search import FUNCTION, Search
 from jetbench.tune.subjects import has_open_sizes
 
 _THROUGHPUT_BATCHES = (4, 16)
-_PLAINEST = ("onnx-cpu", "tensorrt-fp32")  # The forms of a prepared folder that change least.
+_PLAINEST = ("onnx-cpu", "tensorrt-fp32", "tensorrt-fp16")  # FP32 may not fit a small board.
 
 
 def baselines(job: Job, reference: Json) -> List[Candidate]:
-    """The first that works is the baseline: the model as people call it, if it is at hand."""
+    """The model as people call it. Where that is not at hand, the forms that change it least."""
     if job.prepared:
         listed = {each.name: each for each in _listed(job, reference, None)}
         plainest = [listed[name] for name in _PLAINEST if name in listed]
-        obstacles = {each.name: _obstacle(each, job, reference) for each in plainest}
+        obstacles = {each.name: _obstacle(each, job, reference) for each in plainest[:2]}
         if all(obstacles.values()):
             why = "".join(f"\n  {name}: {obstacle}." for name, obstacle in obstacles.items())
             raise InputError(f"A prepared folder needs TensorRT or ONNX Runtime to run it.{why}")
-        return [_as_prepared(each, job) for each in plainest if not obstacles[each.name]]
+        return [_as_prepared(each, job) for each in plainest]
     runtime, loader = runtime_of(job.model), reference["model"]["runtime"]
     assert runtime
     plain = Candidate(FORMATS[job.model.format].variant, ORIGINAL, loader, runtime=runtime.name)
     if loader == "tf_keras":
         plain = plain._replace(name="predict", settings={"call_style": "predict"})
     return [plain._replace(batch=job.bench.settings.batches[0])]
+
+
+def begin(job: Job, search: Search, reference: Json, plainest: Sequence[Candidate]) -> Result:
+    """The first that works becomes the baseline. If none does, the first that failed stays it."""
+    for candidate in plainest:
+        reason = job.prepared and _why_not(
+            candidate, job, search, reference, not candidate.is_split
+        )
+        if reason:
+            search.skip(candidate, reason)
+        elif search.begin(candidate).status == "ok":
+            return search.results[candidate.name]
+    tried = search.tried()
+    search.baseline, result = next((p for p in tried if p[1].status == "failed"), tried[-1])
+    result.status = "failed"
+    return result
 
 
 def try_all(job: Job, search: Search, converter: Converter, tuning: Tuning) -> None:
@@ -47,18 +63,9 @@ def try_all(job: Job, search: Search, converter: Converter, tuning: Tuning) -> N
     is_open = converter.whole(batch).key != converter.whole(batch, True).key
     may_fix_shapes = is_open and reference["has_one_size"] and not (is_split or job.prepared)
     takes_one_size = not is_split or any(map(has_open_sizes, converter.split(batch)["networks"]))
-
-    def why_not(candidate: Candidate) -> Optional[str]:
-        obstacle = _obstacle(candidate, job, reference)
-        if obstacle:
-            return f"{obstacle[0].upper()}{obstacle[1:]}."
-        if is_split and candidate.has_engine and not candidate.is_split:
-            return GOES_SPLIT
-        return why_not_to_build(candidate, job, reference, takes_one_size, search.tried())
-
     for group in groups:
-        for candidate in (each for each in group if each.name != search.baseline.name):
-            reason = why_not(candidate)
+        for candidate in [each for each in group if each.name not in search.results]:
+            reason = _why_not(candidate, job, search, reference, takes_one_size, is_split)
             if reason:
                 search.skip(candidate, reason, held_back=reason == NEEDS_REAL_INPUTS)
             elif _may_need_one_size(candidate, search.try_once(candidate)) and may_fix_shapes:
@@ -68,6 +75,22 @@ def try_all(job: Job, search: Search, converter: Converter, tuning: Tuning) -> N
             search.vary_threads()
     if job.options.goal == "throughput" and not job.prepared:
         search.vary_batch(_other_batches(job.bench.settings, reference))
+
+
+def _why_not(
+    candidate: Candidate,
+    job: Job,
+    search: Search,
+    reference: Json,
+    takes_one_size: bool,
+    is_split: bool = False,
+) -> Optional[str]:
+    obstacle = _obstacle(candidate, job, reference)
+    if obstacle:
+        return f"{obstacle[0].upper()}{obstacle[1:]}."
+    if is_split and candidate.has_engine and not candidate.is_split:
+        return GOES_SPLIT
+    return why_not_to_build(candidate, job, reference, takes_one_size, search.tried())
 
 
 def _groups(

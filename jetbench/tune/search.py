@@ -33,7 +33,9 @@ class Search:
         self._job, self._runner, self.baseline = job, runner, baseline
         self._metric = GOALS[job.options.goal]
 
-    def begin(self) -> Result:
+    def begin(self, baseline: Optional[Candidate] = None) -> Result:
+        """With another baseline, where the first has not worked."""
+        self.baseline = baseline or self.baseline
         try:
             result = self._runner.try_once(self.baseline, is_baseline=True)
         except OutOfTime as spent:

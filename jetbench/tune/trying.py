@@ -10,6 +10,7 @@ from jetbench.measure.measurement import Measurement
 from jetbench.models import ModelFile
 from jetbench.record import Metric, Result
 from jetbench.record.reading import result_from_dict
+from jetbench.record.types.result import Accuracy
 from jetbench.report.text import shortened
 from jetbench.rules.logs.failures import causes_in, causes_of_failure
 from jetbench.runtimes.description import ORIGINAL, Candidate
@@ -132,14 +133,14 @@ class CandidateRunner:
 
     def _judged(self, result: Result, candidate: Candidate, is_baseline: bool) -> Result:
         reference, accuracy = self._converter.reference(candidate.batch), result.details["accuracy"]
-        is_converted = candidate.form != ORIGINAL
+        is_converted, options = candidate.form != ORIGINAL, self._job.options
         if "task" in reference and not is_converted:
             accuracy["task"] = score_of_the_original(reference["task"])
-        reason = objection(accuracy, candidate.precision, self._job.options)
+        reason = objection(accuracy, candidate.precision, options)
         accuracy["passed"] = reason is None
         if is_baseline:  # Inputs that prove nothing are the search's to report.
-            is_refuted = objection({**accuracy, "proves_nothing": None}, "full", self._job.options)
-            reason = is_refuted if is_converted else None
+            proven: Accuracy = {**accuracy, "proves_nothing": None}
+            reason = objection(proven, candidate.precision, options) if is_converted else None
         if reason:
             result.status, result.reason = "failed", reason
         return with_task_metric(result)

@@ -2,7 +2,7 @@
 
 import shutil
 from pathlib import Path
-from typing import Dict, List
+from typing import List
 
 from jetbench.compat import Json
 from jetbench.errors import InputError
@@ -19,7 +19,7 @@ from jetbench.tune.converting import Converter, StepFailed
 from jetbench.tune.destination import checked_destination, publish
 from jetbench.tune.from_prepared import PreparedConverter, with_its_options
 from jetbench.tune.job import OUT_OF_TIME, Job
-from jetbench.tune.lineup import baselines, split_facts, try_all
+from jetbench.tune.lineup import baselines, begin, split_facts, try_all
 from jetbench.tune.needed_inputs import require_telling_inputs
 from jetbench.tune.opening import open_job
 from jetbench.tune.options import GOALS, TuneOptions
@@ -94,12 +94,10 @@ def _tune(job: Job, record: Record, destination: Path) -> None:
     tuning["checked_samples"] = reference["checked_samples"]
     _note_task_and_outputs(tuning, reference, job.options)
     runner = CandidateRunner(job, converter)
-    searches = [Search(job, runner, each) for each in baselines(job, reference)]
-    search = searches[0]
-    winner = search.baseline
+    plainest = baselines(job, reference)
+    search, winner = Search(job, runner, plainest[0]), plainest[0]
     try:
-        search = next((each for each in searches if each.begin().status == "ok"), search)
-        winner, first = search.baseline, search.results[search.baseline.name]
+        first, winner = begin(job, search, reference, plainest), search.baseline
         if first.status == "ok":
             doubt = _doubt(job, reference, first)
             if doubt:
@@ -108,12 +106,11 @@ def _tune(job: Job, record: Record, destination: Path) -> None:
                 try_all(job, search, converter, tuning)
             winner = search.decide()
             tuning.update(search.outcome)
-        elif not _lacks_time_or_memory(first):  # Once it is mended, it must not be shown again.
+        elif not any(map(_lacks_time_or_memory, search.results.values())):
+            # The user will mend the cause, and must not be shown this failure again.
             shutil.rmtree(job.workspace.folder)
     except KeyboardInterrupt:
         record.details["interrupted"] = True
-    failed: Dict[str, Result] = {n: r for each in searches for n, r in each.results.items()}
-    search.results = {**failed, **search.results}
     tuning["baseline"], record.results = search.baseline.name, search.ranked(winner)
     _note_what_lacked_time(tuning, record.results)
     record.details["telemetry"] = job.bench.monitor.describe()

@@ -64,6 +64,28 @@ def test_a_plugin_that_was_found_is_not_blamed_for_a_later_op():
     assert log.why_it_failed() == "TensorRT's parser refused the op Pad: Not so."
 
 
+@pytest.mark.parametrize(
+    "lines, said",
+    [
+        (
+            "[6] Invalid Node - pad_1\nThe pads must be known!",
+            "refused the op Pad: The pads must be known!",
+        ),
+        ("[8] false", "lacks the op Pad."),
+        ("[8] Assertion failed: rank > 0", "refused the op Pad: rank > 0."),
+    ],
+)
+def test_each_way_in_which_a_parser_words_its_reason_is_read(lines, said):
+    log = read(
+        f"""[E] [TRT] ModelImporter.cpp:726: While parsing node number 12 [Pad -> "p"]:
+[E] [TRT] ModelImporter.cpp:727: --- Begin node ---
+[E] [TRT] ModelImporter.cpp:731: ERROR: ModelImporter.cpp:168 In function parseGraph:
+{lines}
+[E] Failed to parse onnx file""".encode()
+    )
+    assert log.why_it_failed() == f"TensorRT's parser {said}"
+
+
 def test_any_bytes_are_taken():
     chance = random.Random(1)
     words = [

@@ -87,7 +87,10 @@ def test_after_an_upgrade_or_on_another_orin_one_command_builds_it_again(tmp_pat
     assert "so the old one stays" in load("--rebuild")[1] and engine.read_bytes() == before
     install(board.folder, "10.3", "orin-nx")
     assert (load("--rebuild")[0], load()[0]) == (0, 0)
-    assert tuned(PREPARED, board, tmp_path, *options)[1] == 0  # The folder is still all ours.
+    install(board.folder, "8.5", "orin-nx")
+    builds = len(board.builds())
+    record, status = tuned(PREPARED, board, tmp_path, *options, "--tolerance", 0.01)
+    assert (status, record["results"][0]["build"]["reused"], len(board.builds())) == (0, 1, builds)
 
 
 def test_a_swapped_buffer_fails_the_check_and_nothing_coarser_is_built(tmp_path):
@@ -134,7 +137,7 @@ def test_builds_have_their_own_time_and_raising_a_limit_keeps_what_is_built(tmp_
     assert "--timeout 600 --build-budget 21600\n" in done.stdout
     assert "building tensorrt-fp16 (" in done.stderr and " s left)" in done.stderr
     install(board.folder, "8.2", call_ms=SLOW_IN_FP32)
-    [timings] = (tmp_path / "cache" / "jetbench" / "tensorrt").iterdir()
+    [timings] = (tmp_path / "cache" / "jetbench" / "tensorrt").glob("*.gz")
     done = jetbench(*arguments, "--verbose", env=on(board, tmp_path))
     assert done.stdout.startswith("tensorrt-fp16 on the GPU") and built(board).count("") == 1
     assert "bytes of timing cache from" in done.stderr and "8.2.1.8" in timings.name
@@ -155,7 +158,7 @@ def test_a_failed_build_says_why_and_a_damaged_timing_cache_is_not_why(tmp_path,
     (cache / "8.2.1.8-NVIDIA-Tegra-X1-5-3-1-4.timings.gz").write_bytes(b"\x1f\x8b\x08cut")
     record, status = tuned(PREPARED, board, tmp_path)
     assert status == 3 and words in record["results"][0]["reason"]
-    assert not (tmp_path / "out").exists()
+    assert not (tmp_path / "out").exists() and built(board) == ["", "--fp16"]
 
 
 @pytest.mark.parametrize(
@@ -207,3 +210,5 @@ def test_a_prepared_folder_says_what_it_needs_and_what_is_too_late_to_give(tmp_p
     assert "has been changed" in refusal("tune", copy)
     (copy / "prepared.json").write_text(json.dumps({**manifest, "format": 2}))
     assert "Update jetbench" in refusal("tune", copy)
+    (copy / "prepared.json").unlink()
+    assert "lacks its prepared.json" in refusal("tune", copy, *out)

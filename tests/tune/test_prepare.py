@@ -4,10 +4,11 @@ import json
 
 import numpy as np
 import onnx
+import onnxruntime
 import pytest
-from onnx import TensorProto
+from onnx import TensorProto, helper
 
-from jetbench.runtimes.tensorrt_parsers import TARGETS, obstacles, opsets_for
+from jetbench.runtimes.tensorrt_parsers import TARGETS, misread, obstacles, opsets_for
 from tests.support.cli import findings_by_id, jetbench, record_of, refusal
 from tests.support.engines import (
     by_name,
@@ -73,7 +74,7 @@ def test_the_ops_in_the_way_are_named_for_each_jetpack(tmp_path):
     more = [("Sign", ["raw"], "signs"), ("Mod", ["raw", "signs"], "far", {"fmod": 1})]
     model = small_network(tmp_path / "m.onnx", more=more)
     done = jetbench("prepare", model, "--for", "JetPack 4.6", "--out", tmp_path / "out")
-    assert done.returncode == 1 and "no TensorRT of JetPack 4 will take it" in done.stdout
+    assert done.returncode == 1 and "cannot become an engine on JetPack 4" in done.stdout
     assert "1 Mod: from TensorRT 8.5, in JetPack 5.1\n" in done.stdout
     record, status = record_of("prepare", model, "--for", "jetpack5", "--out", tmp_path / "out")
     assert (status, record["preparation"]["networks"][0]["inputs"][0]["dtype"]) == (0, "float32")
@@ -98,6 +99,39 @@ def fitted(tmp_path, nodes, dtype, weights=(), opset=13, opsets=(11, 13)):
     source = {"path": str(path), "inputs": {"x": "x"}}
     request = {"source": source, "opsets": opsets, "shapes": {"x": [2, 1, 4, 4]}}
     return tensorrt_onnx.convert({**request, "folder": str(tmp_path)})["network"]
+
+
+@pytest.mark.parametrize(
+    "side, use", [(12, "Resize"), (7, "Resize (centred)"), (3, "Resize (centred)")]
+)
+def test_tensorflows_nearest_resize_is_reworded_and_picks_the_same_pixels(tmp_path, side, use):
+    way = {"coordinate_transformation_mode": "tf_half_pixel_for_nn", "nearest_mode": "floor"}
+    weights = {"none": np.float32([]), "sizes": np.int64([2, 1, side, side])}
+    node = ("Resize", ["x", "none", "none", "sizes"], "y", way)
+    assert list(fitted(tmp_path, [node], TensorProto.FLOAT, weights, opset=11)["ops"]) == [use]
+    x = np.arange(32, dtype="float32").reshape(2, 1, 4, 4)
+    session = onnxruntime.InferenceSession(
+        str(tmp_path / "model.onnx"), providers=["CPUExecutionProvider"]
+    )
+    picked = ((np.arange(side) + 0.5) * 4 // side).astype(int)
+    np.testing.assert_array_equal(session.run(None, {"x": x})[0], x[:, :, picked][..., picked])
+
+
+@pytest.mark.parametrize("steps, is_misread", [("", True), ("count", False)])
+def test_a_loop_that_gathers_results_needs_its_number_of_steps(steps, is_misread):
+    from jetbench.worker.converters.onnx_uses import uses_in
+
+    loop = helper.make_node("Loop", [steps, "going", "state"], ["last", "gathered"])
+    uses = list(uses_in(helper.make_graph([loop], "g", [], [])))
+    assert (
+        bool(misread(uses, "10.3"))
+        == bool(obstacles({uses[0]: 1}, TARGETS["jetpack7"]))
+        == is_misread
+    )
+    assert [bool(misread(["NonMaxSuppression"], each)) for each in ("8.2.1", "8.5.2")] == [
+        True,
+        False,
+    ]
 
 
 def test_bytes_that_an_op_needs_are_named_and_bytes_that_are_only_moved_are_gone(tmp_path):

@@ -59,6 +59,7 @@ class Build(TypedDict):
     """Of a candidate's engines together."""
 
     seconds: float
+    reused: int  # How many of them an earlier tuning had built.
     dla_parts: NotRequired[int]  # Each is a run of layers.
     gpu_layers: NotRequired[int]  # Those of a DLA engine that fell back.
     fell_back: NotRequired[List[str]]  # The names of the first.

@@ -37,10 +37,9 @@ def _answer(record: Record, preparation: Preparation) -> str:
         failed = f"{result.model} could not be prepared, so nothing was written. {result.reason}"
         return " ".join([failed, *not_split])
     obstacles, releases = preparation["obstacles"], f"TensorRT {target.oldest} to {target.newest}"
-    if any(each["blocks"] for each in obstacles):
-        sentences = [
-            f"{result.model} is converted, but no TensorRT of {target.title} will take it."
-        ]
+    is_blocked = any(each["blocks"] for each in obstacles)
+    if is_blocked:
+        sentences = [f"{result.model} is converted, but cannot become an engine on {target.title}."]
     elif obstacles:
         sentences = [f"{result.model} is ready for the later releases of {target.title}."]
     else:
@@ -63,10 +62,13 @@ def _answer(record: Record, preparation: Preparation) -> str:
     if preparation["guessed"]:
         guessed = ", ".join(preparation["guessed"])
         sentences.append(f"The size of {guessed} is a guess; --shape or --input gives yours.")
-    if not preparation["has_real_inputs"]:
+    if not (preparation["has_real_inputs"] or is_blocked):
         sentences.append("Without --input, only FP32 can win on the board.")
     size, name = quantity("_mib", preparation["size_mib"]), os.path.basename(preparation["out"])
-    sentences.append(f"Copy {preparation['out']} ({size}) to the board, and run there:")
+    copy = "For ONNX Runtime alone, copy" if is_blocked else "Copy"
+    sentences.append(f"{copy} {preparation['out']} ({size}) to the board, and run there:")
     name = os.path.join(".", name) if name.startswith("-") else name
-    command = command_line("jetbench", "tune", name, "--out", f"{name}-tuned")
+    command = command_line(
+        "jetbench", "tune", name, "--out", f"{name}-tuned", *["--install"] * is_blocked
+    )
     return f"{' '.join(sentences)}\n{command}"

@@ -5,7 +5,7 @@ from typing import Dict, List
 from jetbench.record import Record, Result, Use, kind_of, names_for, quantity
 from jetbench.record.types.result import Build
 from jetbench.report.blocks import Block, Heading, Table, Text
-from jetbench.report.sections.tune_answer import speedup_text, tune_answer
+from jetbench.report.sections.tune_answer import ranks_by_memory_drop, speedup_text, tune_answer
 from jetbench.report.text import interval, shortened
 
 _NAMED_LAYERS, _LONGEST_LAYER = 5, 74
@@ -18,6 +18,8 @@ def tune_blocks(record: Record) -> List[Block]:
     measured = [result for result in record.results if result.metrics]
     if measured:
         names = names_for(Use.CANDIDATES, calls_first=True)
+        if ranks_by_memory_drop(record):
+            names = [*names, "memory_drop_mib"]
         columns = [name for name in names if any(name in result.metrics for result in measured)]
         gains = [
             [r.variant, speedup_text(r), _error(r), _device(r), _standing(r)] for r in measured
@@ -69,12 +71,15 @@ def _build_blocks(measured: List[Result]) -> List[Block]:
     builds = {each.variant: each.details["build"] for each in measured if "build" in each.details}
     if not builds:
         return []
-    rows = [[name, quantity("_s", build["seconds"])] for name, build in builds.items()]
+    rows = [
+        [name, quantity("_s", build["seconds"]), "by an earlier tuning" * bool(build["reused"])]
+        for name, build in builds.items()
+    ]
     names_by_note: Dict[str, List[str]] = {}
     for name in (name for name, build in builds.items() if "dla_parts" in build):
         names_by_note.setdefault(_fallback(builds[name]), []).append(name)
     notes = (f"{'; '.join(names)}: {note}" for note, names in names_by_note.items())
-    return [Heading("Engines"), Table(["", "built in"], rows), *map(Text, notes)]
+    return [Heading("Engines"), Table(["", "built in", ""], rows), *map(Text, notes)]
 
 
 def _fallback(build: Build) -> str:

@@ -70,6 +70,19 @@ def speedup_text(result: Result, metric: str = "speedup") -> str:
     return f"{number(speedup.value)}x" + (f" ({interval(speedup)})" if interval(speedup) else "")
 
 
+def ranks_by_memory_drop(record: Record) -> bool:
+    """On a GPU it counts where it is more than the peak."""
+    is_for_memory = record.details["tuning"]["goal"] == "memory"
+    return is_for_memory and any(each.device == "gpu" and each.metrics for each in record.results)
+
+
+def _cost_text(result: Result, metric: str) -> str:
+    value = result.value(metric)
+    if value and metric == "peak_rss_mib" and result.device == "gpu":
+        value = max(value, result.value("memory_drop_mib") or 0)
+    return quantity(metric, value)
+
+
 def _result(record: Record, name: str) -> Result:
     return next(result for result in record.results if result.variant == name)
 
@@ -126,7 +139,7 @@ def _single(record: Record) -> List[str]:
 def _win(record: Record) -> str:
     tuning, first = record.details["tuning"], record.results[0]
     baseline = _result(record, tuning["baseline"])
-    now, before = (quantity(tuning["metric"], r.value(tuning["metric"])) for r in (first, baseline))
+    now, before = (_cost_text(r, tuning["metric"]) for r in (first, baseline))
     device = "DLA" if first.details.get("provider") == "DLA" else str(first.device).upper()
     if first is baseline:
         return f"{first.variant} on the {device} takes {now}, and nothing was shown to beat it."

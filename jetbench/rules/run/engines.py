@@ -96,7 +96,7 @@ def _listed(obstacles: List[Obstacle]) -> str:
         + (
             f"from TensorRT {each['first_tensorrt']}, in JetPack {each['first_jetpack']}"
             if each["first_tensorrt"]
-            else "in no TensorRT"
+            else "on no JetPack"
         )
         for each in obstacles
     )

@@ -49,6 +49,8 @@ def _how(node: Any, constants: Dict[str, Any]) -> Optional[str]:
     if op in ("QuantizeLinear", "DequantizeLinear"):
         is_signed = third is not None and third.data_type != TensorProto.UINT8
         return None if is_third_zero and is_signed else "not symmetric"
+    if op == "Loop" and not node.input[0] and len(node.output) > len(node.input) - 2:
+        return "results of unknown length"
     if op == "TopK" and len(node.input) > 1 and node.input[1] not in constants:
         return "k not constant"
     return "with indices" if op == "MaxPool" and len(node.output) > 1 else None
@@ -61,8 +63,8 @@ def _is_zero(constant: Any) -> bool:
 def _resizing(node: Any, mode: str) -> Optional[str]:
     grid = attribute_of(node, "coordinate_transformation_mode", b"half_pixel").decode()
     is_floor = mode != "nearest" or attribute_of(node, "nearest_mode", b"") == b"floor"
-    if grid == "tf_crop_and_resize":
-        return "cropping"
+    if grid.startswith("tf_"):
+        return str(grid)
     if mode == "cubic":
         return mode
     return None if grid == "asymmetric" and is_floor else "centred"

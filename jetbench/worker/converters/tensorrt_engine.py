@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import os
+import shutil
 import signal
 import zlib
 from pathlib import Path
@@ -15,27 +16,35 @@ from .inner_feeds import inner_feeds
 
 
 def convert(request: Dict[str, Any]) -> Dict[str, Any]:
+    """`built` names this very engine from an earlier tuning, if there is one."""
     source, recipe = request["source"], request["options"]
-    folder, timings = (os.path.join(request["folder"], name) for name in ("model", "timing.cache"))
+    folder = os.path.join(request["folder"], "model")
+    engine = os.path.join(folder, ENGINE_FILE)
     os.mkdir(folder)
     os.symlink(source["path"], os.path.join(folder, ONNX_FILE))
     if recipe["precision"] == "int8":
         feeds = inner_feeds(source, request["calibration"])
         save_samples(os.path.join(folder, CALIBRATION_FILE), feeds)
+    if request["built"]:
+        shutil.copyfile(request["built"], engine)
+    else:
+        _build(folder, request)
+    return {**source, "path": folder, "engine": engine, "settings": {"recipe": recipe}}
+
+
+def _build(folder: str, request: Dict[str, Any]) -> None:
+    kept, timings = Path(request["timing_cache"]), Path(request["folder"], "timing.cache")
     # They are kept with gzip's checksum, since a damaged cache would fail every later build.
-    kept = Path(request["timing_cache"])
     with contextlib.suppress(OSError, EOFError, zlib.error):
-        Path(timings).write_bytes(gzip.decompress(kept.read_bytes()))
+        timings.write_bytes(gzip.decompress(kept.read_bytes()))
+    recipe, workspace_bytes = request["options"], request["workspace_bytes"]
     try:
         # Only a verbose build shows its progress and, from 8.6, where each layer runs.
-        build_engine(
-            folder, ENGINE_FILE, recipe, request["workspace_bytes"], timings, ["--verbose"]
-        )
+        build_engine(folder, ENGINE_FILE, recipe, workspace_bytes, str(timings), ["--verbose"])
     except BuildFailed as failure:
         if failure.status == -signal.SIGKILL:  # So that it is reported as the OOM kill that it is.
             os.kill(os.getpid(), signal.SIGKILL)
         raise
     with contextlib.suppress(OSError):
         kept.parent.mkdir(parents=True, exist_ok=True)
-        kept.write_bytes(gzip.compress(Path(timings).read_bytes()))
-    return {**source, "path": folder, "settings": {"recipe": recipe}}
+        kept.write_bytes(gzip.compress(timings.read_bytes()))

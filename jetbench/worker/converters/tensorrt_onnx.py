@@ -8,6 +8,7 @@ from typing import Any, Dict, List, Optional
 import onnx
 from onnx import TensorProto, helper, version_converter
 
+from .onnx_nearest import reword_nearest_resizes
 from .onnx_uses import type_name, uses_in
 
 _MADE_FLOAT = (TensorProto.UINT8, TensorProto.INT8, TensorProto.UINT16, TensorProto.INT16)
@@ -37,6 +38,7 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
         if size.dim_value < 1:
             size.Clear()
     model = onnx.shape_inference.infer_shapes(model, data_prop=True)
+    reword_nearest_resizes(model.graph)
     with contextlib.suppress(ValueError):  # An older ONNX Runtime refuses a newer format.
         needed = max(4, helper.find_min_ir_version_for(model.opset_import))
         model.ir_version = min(model.ir_version, needed)

@@ -11,7 +11,7 @@ from .base import Arrays, Call, Json
 from .gpu_identity import gpu_identity
 from .samples import read_samples, save_samples
 from .tensorrt_engine import ENGINE_FILE, Model
-from .trtexec import build_engine
+from .trtexec import BuildFailed, build_engine
 
 _DRAFT = "draft.engine"
 _TF32_TOLERANCE = 0.02  # An Orin rounds float32 products as FP16 does.
@@ -31,6 +31,11 @@ def rebuild(here: str, manifest: Json, load_from: Callable[[str], Call]) -> None
         outputs = _checked_outputs(here, manifest, load_from(_DRAFT))
         for folder in recipes:
             os.replace(os.path.join(folder, _DRAFT), os.path.join(folder, ENGINE_FILE))
+    except BuildFailed as failure:
+        raise RuntimeError(
+            f"{failure} Its reason is above. A module that has no DLA, or no INT8, may need "
+            "another form: run `jetbench tune` there."
+        ) from None
     finally:
         for folder in recipes:
             with contextlib.suppress(FileNotFoundError):

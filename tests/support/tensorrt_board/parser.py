@@ -136,6 +136,9 @@ def _misuses(node, weights, uint8, outputs):
     cubic = node.op_type == "Resize" and "mode" in attributes and attributes["mode"].s == b"cubic"
     if cubic and VERSION < (8, 5):
         yield 'mode != "cubic" && "This version of TensorRT does not support cubic interpolation!"'
+    words = {attribute.s for attribute in node.attribute}
+    if b"tf_half_pixel_for_nn" in words and words & {b"floor", b"ceil", b"round_prefer_ceil"}:
+        yield 'ok && "TensorRT only supports round_prefer_floor in tf_half_pixel_for_nn!"'
     to = attributes["to"].i if node.op_type == "Cast" else None
     if to and not _has_type(to):
         yield 'convertDtype(onnxType, &dtype) && "Unsupported cast!"'
