@@ -36,6 +36,15 @@ def listed(formats: Iterable[Format]) -> str:
     return f"a SavedModel folder, or an {', '.join(others)} or {last} file"
 
 
+def sha256_of(paths: Iterable[str]) -> str:
+    digest = hashlib.sha256()
+    for path in paths:
+        with open(path, "rb") as file:
+            for block in iter(functools.partial(file.read, 2**20), b""):
+                digest.update(block)
+    return digest.hexdigest()
+
+
 class ModelFile(NamedTuple):
     path: str
     format: str  # The name of a Format.
@@ -54,12 +63,7 @@ class ModelFile(NamedTuple):
         return sorted(str(path) for path in found if path.is_file())
 
     def sha256(self) -> str:
-        digest = hashlib.sha256()
-        for path in self.files():
-            with open(path, "rb") as file:
-                for block in iter(functools.partial(file.read, 2**20), b""):
-                    digest.update(block)
-        return digest.hexdigest()
+        return sha256_of(self.files())
 
     def facts(self) -> Model:
         size_mib = sum(map(os.path.getsize, self.files())) / 2**20

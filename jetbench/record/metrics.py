@@ -76,7 +76,7 @@ _TABLE = (
     Kind("first_call_s", "first call", _STARTUP | _GUARDED),
     Kind("ready_s", "start to first result", _STARTUP | _CHIEF, column="start-up"),
     Kind("peak_rss_mib", "peak memory (RSS)", _STARTUP | _CHIEF, "Peak memory", "memory"),
-    Kind("memory_drop_mib", "drop in available memory", _STARTUP),
+    Kind("memory_drop_mib", "drop in available memory", _STARTUP, column="memory drop"),
     Kind("load_protobuf_s", "pure-Python protobuf in the load", Use.NONE),
     Kind("protobuf_s", "pure-Python protobuf up to the first result", Use.NONE),
     Kind("latency_p50_ms", "p50", _CALLS | _CHIEF, "Median latency"),

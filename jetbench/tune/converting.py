@@ -164,7 +164,7 @@ class Converter:
             **_taken_by(subject),
         }
         if form.source == FOR_THE_PARSER:
-            return self._build_natively(name, source["network"], arguments)
+            return self._build_natively(name, source, arguments)
         if form.is_build:
             return self._build(name, arguments)
         timeout_s, bench = self._job.time_left_s(), self._bench
@@ -191,18 +191,17 @@ class Converter:
             return _failure(f"Building it failed. {trial.failure.message}", trial)
         return {**trial.reports["form"], "build": Build(seconds=trial.seconds, reused=0)}
 
-    def _build_natively(self, name: str, network: Json, arguments: Json) -> Json:
+    def _build_natively(self, name: str, source: Json, arguments: Json) -> Json:
         recipe, version = arguments["options"], self._job.installed.tensorrt["version"]
-        for use in misread(network["ops"], version):
+        for use in misread(source["network"]["ops"], version):
             reason = f"Not built, since TensorRT {version} would give other answers for its {use}."
             return {"failed": reason, "details": {"failure": "error", "unparsed": True}}
-        files = [
-            arguments["source"]["path"],
-            *[arguments["calibration"]] * (recipe["precision"] == "int8"),
-        ]
-        kept = KeptEngine(files, (name, os.path.basename(arguments["timing_cache"])))
+        facts = name, source["fingerprint"], os.path.basename(arguments["timing_cache"])
+        kept = KeptEngine(
+            facts, arguments["calibration"] if recipe["precision"] == "int8" else None
+        )
         build = kept.build()
-        guess_s = None if build else seconds_on_a_nano(network, recipe["precision"])
+        guess_s = None if build else seconds_on_a_nano(source["network"], recipe["precision"])
         arguments = {**arguments, "built": build and str(kept.path)}
         trial, log = self._job.builds.run(name, arguments, guess_s)
         if trial.failure:

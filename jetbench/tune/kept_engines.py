@@ -1,14 +1,14 @@
 """Engines outlive the tuning that built them, so that other options do not cost another build."""
 
 import contextlib
-import functools
 import hashlib
 import os
 import shutil
 from pathlib import Path
-from typing import Optional, Sequence, cast
+from typing import Optional, cast
 
 from jetbench.errors import InputError
+from jetbench.models.model_file import sha256_of
 from jetbench.record.files import JsonFile, whole_file, write_json
 from jetbench.record.types.result import Build
 from jetbench.runtimes.installed import cache_folder
@@ -18,15 +18,12 @@ _FACTS = JsonFile("record of a build", "Delete it.", version_key=None)
 
 
 class KeptEngine:
-    """It is known by the content of the `files` that it is built from, and by `facts`."""
+    """It is known by the `facts` of its build, and by the inputs that calibrated it."""
 
-    def __init__(self, files: Sequence[str], facts: object) -> None:
-        digest = hashlib.sha256(repr(facts).encode())
-        for path in files:
-            with open(path, "rb") as file:
-                for block in iter(functools.partial(file.read, 2**20), b""):
-                    digest.update(block)
-        self.path = Path(cache_folder("tensorrt"), f"{digest.hexdigest()[:24]}.engine")
+    def __init__(self, facts: object, calibration: Optional[str]) -> None:
+        inputs = calibration and sha256_of([calibration])
+        digest = hashlib.sha256(repr((facts, inputs)).encode()).hexdigest()
+        self.path = Path(cache_folder("tensorrt"), f"{digest[:24]}.engine")
 
     def build(self) -> Optional[Build]:
         """What was noted of it, if it is there whole."""

@@ -80,7 +80,13 @@ class Model:
         cls._runtime.start_device(cls._settings)
 
     def __init__(self, *_: Any) -> None:
-        self._asarray = importlib.import_module("numpy").asarray
+        numpy = importlib.import_module("numpy")
+        self._asarray, self._names = numpy.asarray, {each["name"] for each in TUNED["inputs"]}
+        self._inputs, self._outputs = (
+            [(each, numpy.dtype(_numpy_name(each))) for each in TUNED[side]]
+            for side in ("inputs", "outputs")
+        )
+        self._fitting_shapes: Dict[str, Any] = {}  # The last of each input.
         runtime, settings = self._runtime, self._settings
         if "networks" in settings:
             runtime, settings = runtime_module("split").Model, dict(settings, runtime=runtime)
@@ -97,17 +103,16 @@ class Model:
             self._call = runtime_module("batches").in_batches(self._call, TUNED["rows"])
 
     def __call__(self, inputs: Arrays) -> Arrays:
-        names = [each["name"] for each in TUNED["inputs"]]
-        if not isinstance(inputs, dict) or inputs.keys() != set(names):
+        if not isinstance(inputs, dict) or inputs.keys() != self._names:
+            names = [each["name"] for each in TUNED["inputs"]]
             raise ValueError(f"Give a dict of arrays with exactly these keys: {names}.")
-        results = self._call({each["inner"]: self._fit(inputs, each) for each in TUNED["inputs"]})
-        return {
-            each["name"]: self._asarray(results[each["inner"]], _numpy_name(each))
-            for each in TUNED["outputs"]
-        }
+        results = self._call({t["inner"]: self._fit(inputs, t, kind) for t, kind in self._inputs})
+        return {t["name"]: self._asarray(results[t["inner"]], kind) for t, kind in self._outputs}
 
-    def _fit(self, inputs: Arrays, wanted: Dict[str, Any]) -> Any:
+    def _fit(self, inputs: Arrays, wanted: Dict[str, Any], dtype: Any) -> Any:
         array = self._asarray(inputs[wanted["name"]])
+        if array.dtype is dtype and array.shape == self._fitting_shapes.get(wanted["name"]):
+            return array
         sizes = wanted["accepts"]
         if sizes is not None and (
             len(sizes) != array.ndim or any(n not in (None, m) for n, m in zip(sizes, array.shape))
@@ -116,7 +121,8 @@ class Model:
                 f"{wanted['name']} has shape {list(array.shape)}, and this model was built for "
                 f"{sizes}. For another, run `jetbench tune` with --shape or --batch."
             )
-        fitted = self._asarray(array, _numpy_name(wanted))
+        self._fitting_shapes[wanted["name"]] = array.shape
+        fitted = self._asarray(array, dtype)
         if fitted is not array and fitted.dtype.kind in "biu" and (fitted != array).any():
             raise ValueError(f"{wanted['name']} must be {wanted['dtype']}, not {array.dtype}.")
         return fitted

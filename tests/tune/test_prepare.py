@@ -162,6 +162,18 @@ def test_the_way_an_op_is_used_decides_which_parser_takes_it(tmp_path, node, fir
     assert [each["first_tensorrt"] for each in obstacles(uses, TARGETS["jetpack4"])] == first
 
 
+def test_a_network_is_known_by_what_it_computes_and_not_by_its_names(tmp_path):
+    from jetbench.worker.converters.onnx_fingerprint import fingerprint
+
+    def of(inner="a", weight=1, axis=1, operands=1):
+        nodes = [("Sub", ["x", "w"][::operands], inner), ("Softmax", [inner], "y", {"axis": axis})]
+        ends = ([(name, TensorProto.FLOAT, [2, 2])] for name in "xy")
+        path = save_onnx(tmp_path / "m.onnx", nodes, *ends, {"w": np.float32([weight, 0])})
+        return fingerprint(onnx.load(str(path)))
+
+    assert of(inner="b") == of() and len({of(), of(weight=2), of(axis=0), of(operands=-1)}) == 4
+
+
 def test_an_opset_is_lowered_where_it_can_be_and_tensorrt_7_gets_11(tmp_path):
     assert fitted(tmp_path, [("Abs", ["x"], "y")], TensorProto.FLOAT, opset=15)["opset"] == 13
     assert [opsets_for(version) for version in ("7.1.3", "8.0.1", None)] == [[11, 13], [13], [13]]

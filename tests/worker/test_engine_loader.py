@@ -22,6 +22,8 @@ print(model.inputs[0], model.usual_inputs["shapes"]["frames"][0])
 kept = []
 for rows in (1, 4, 2):
     feed = {"frames": np.float32(np.random.rand(rows, 3, 32, 32) * 255).transpose(0, 2, 3, 1)}
+    feed["frames"] = feed["frames"] if rows > 1 else np.ascontiguousarray(feed["frames"])
+    feed["frames"].flags.writeable = False
     kept.append((model(feed), session.run(["near", "far"], feed)))
 for actual, expected in kept:
     np.testing.assert_allclose([actual["near"], actual["far"]], expected, atol=1e-4)

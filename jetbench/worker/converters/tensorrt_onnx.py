@@ -8,6 +8,7 @@ from typing import Any, Dict, List, Optional
 import onnx
 from onnx import TensorProto, helper, version_converter
 
+from .onnx_fingerprint import fingerprint
 from .onnx_nearest import reword_nearest_resizes
 from .onnx_uses import type_name, uses_in
 
@@ -50,7 +51,8 @@ def convert(request: Dict[str, Any]) -> Dict[str, Any]:
         "outputs": list(map(_tensor, model.graph.output)),
         "ops": collections.Counter(uses_in(model.graph)),
     }
-    return {**source, "path": path, "settings": settings, "network": network}
+    facts = {"settings": settings, "network": network, "fingerprint": fingerprint(model)}
+    return {**source, "path": path, **facts}
 
 
 def _opset(model: Any) -> int:

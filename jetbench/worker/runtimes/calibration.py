@@ -11,7 +11,7 @@ import numpy as np
 
 from .cuda_memory import DeviceBuffer
 from .samples import each_sample
-from .tensorrt_bindings import bindings, logger, numpy_name
+from .tensorrt_bindings import bindings, logger, numpy_type
 
 
 def calibrate(onnx: str, samples: str, ranges: str, workspace_bytes: int) -> int:
@@ -57,7 +57,7 @@ def _start_a_build(onnx: str, samples: str, ranges: str, workspace_bytes: int) -
     config.set_flag(tensorrt.BuilderFlag.INT8)
     inputs = map(network.get_input, range(network.num_inputs))
     calibrator = _calibrator(
-        samples, {each.name: numpy_name(each.dtype) for each in inputs}, ranges
+        samples, {each.name: numpy_type(each.dtype) for each in inputs}, ranges
     )
     config.int8_calibrator = calibrator
     build = getattr(builder, "build_serialized_network", None) or builder.build_engine
@@ -65,7 +65,7 @@ def _start_a_build(onnx: str, samples: str, ranges: str, workspace_bytes: int) -
     raise RuntimeError("TensorRT did not calibrate the network.")
 
 
-def _calibrator(samples: str, dtypes: Dict[str, str], ranges: str) -> Any:
+def _calibrator(samples: str, dtypes: Dict[str, Any], ranges: str) -> Any:
     # The kind that trtexec reads, and the only one that the DLA takes.
     base: Any = bindings().IInt8EntropyCalibrator2
     feeds, buffers = each_sample(samples), {}

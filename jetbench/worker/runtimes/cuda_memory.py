@@ -32,20 +32,32 @@ class DeviceBuffer:
 
     def __init__(self, size: int) -> None:
         library, pointer = cuda_runtime(), ctypes.c_void_p()
-        _require_success(library.cudaMalloc(ctypes.byref(pointer), max(size, 1)))
+        status = library.cudaMalloc(ctypes.byref(pointer), max(size, 1))
+        if status:
+            raise _error(status)
         self.size, self.address, self._copy = size, pointer.value, library.cudaMemcpy
         weakref.finalize(self, library.cudaFree, self.address).atexit = False
 
     def write(self, array: Any) -> None:
-        _require_success(self._copy(self.address, array.ctypes.data, array.nbytes, _TO_DEVICE))
+        status = self._copy(self.address, _start_of(array), array.nbytes, _TO_DEVICE)
+        if status:
+            raise _error(status)
 
     def read_into(self, array: Any) -> Any:
-        _require_success(self._copy(array.ctypes.data, self.address, array.nbytes, _TO_HOST))
+        status = self._copy(_start_of(array), self.address, array.nbytes, _TO_HOST)
+        if status:
+            raise _error(status)
         return array
 
 
-def _require_success(status: int) -> None:
-    if status:
-        describe = cuda_runtime().cudaGetErrorString
-        describe.restype = ctypes.c_char_p
-        raise RuntimeError(f"CUDA error {status}: {describe(status).decode()}")
+def _start_of(array: Any) -> int:
+    try:
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))
+    except (TypeError, ValueError):  # It is read-only, or empty. This way is several times slower.
+        return int(array.ctypes.data)
+
+
+def _error(status: int) -> RuntimeError:
+    describe = cuda_runtime().cudaGetErrorString
+    describe.restype = ctypes.c_char_p
+    return RuntimeError(f"CUDA error {status}: {describe(status).decode()}")

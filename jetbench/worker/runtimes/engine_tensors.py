@@ -2,13 +2,13 @@
 
 from typing import Any, List, NamedTuple, Sequence
 
-from .tensorrt_bindings import bindings, numpy_name
+from .tensorrt_bindings import bindings, numpy_type
 
 
 class Tensor(NamedTuple):
     place: int  # In the list of addresses that an execution takes.
     name: str
-    dtype: str
+    dtype: Any  # numpy's.
     shape: List[int]  # With -1 for an open size.
     is_input: bool
 
@@ -25,7 +25,7 @@ class ByName:
             Tensor(
                 place,
                 name,
-                numpy_name(engine.get_tensor_dtype(name)),
+                numpy_type(engine.get_tensor_dtype(name)),
                 list(engine.get_tensor_shape(name)),
                 engine.get_tensor_mode(name) == bindings().TensorIOMode.INPUT,
             )
@@ -59,7 +59,7 @@ class ByNumber(ByName):
             Tensor(
                 place,
                 engine.get_binding_name(place),
-                numpy_name(engine.get_binding_dtype(place)),
+                numpy_type(engine.get_binding_dtype(place)),
                 list(engine.get_binding_shape(place)),
                 engine.binding_is_input(place),
             )

@@ -7,6 +7,8 @@ import os
 import sys
 from typing import Any
 
+import numpy as np
+
 _SYSTEM_PACKAGES = "/usr/lib/python{}/dist-packages"
 # Not through tensorrt.nptype, which up to 8.5 names what numpy 1.24 has dropped.
 _NUMPY_NAMES = {
@@ -49,9 +51,9 @@ def logger() -> Any:
     return made
 
 
-def numpy_name(data_type: Any) -> str:
+def numpy_type(data_type: Any) -> Any:
     kinds = bindings().DataType
     for name, in_numpy in _NUMPY_NAMES.items():
         if hasattr(kinds, name) and getattr(kinds, name) == data_type:
-            return in_numpy
+            return np.dtype(in_numpy)
     raise RuntimeError(f"numpy has no type for TensorRT's {data_type}.")

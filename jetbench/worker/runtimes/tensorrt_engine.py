@@ -58,7 +58,7 @@ class Model(BaseModel):
         self._buffers: Dict[int, DeviceBuffer] = {}
         self._addresses = [0] * self._tensors.places()
         self._shapes: List[Any] = []
-        self._results: List[Tuple[str, List[int], str, DeviceBuffer]] = []
+        self._results: List[Tuple[str, List[int], Any, DeviceBuffer]] = []
         self.usual_inputs = {"shapes": {t.name: self._profile(t)[1] for t in self._inputs}}
 
     def __call__(self, feed: Arrays) -> Arrays:
@@ -105,7 +105,7 @@ class Model(BaseModel):
         self._shapes = shapes
 
     def _buffer_for(self, tensor: Tensor, shape: Sequence[int]) -> DeviceBuffer:
-        size, place = int(np.prod(shape)) * np.dtype(tensor.dtype).itemsize, tensor.place
+        size, place = int(np.prod(shape)) * tensor.dtype.itemsize, tensor.place
         if place not in self._buffers or self._buffers[place].size < size:
             self._buffers[place] = DeviceBuffer(size)
             self._addresses[place] = self._buffers[place].address or 0
@@ -113,7 +113,9 @@ class Model(BaseModel):
 
 
 def _spec(tensor: Tensor) -> Spec:
-    return Spec(tensor.name, tensor.dtype, [None if size < 0 else size for size in tensor.shape])
+    return Spec(
+        tensor.name, tensor.dtype.name, [None if size < 0 else size for size in tensor.shape]
+    )
 
 
 def _unwrapped(content: bytes) -> Tuple[Json, bytes]:
