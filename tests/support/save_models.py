@@ -56,7 +56,10 @@ def save_cnn_in_each_format():
         return tf.reduce_mean(tf.nn.conv2d(image, filters, 1, "SAME"), [1, 2])
 
     frozen = convert_variables_to_constants_v2(convolve.get_concrete_function())
-    Path("frozen.pb").write_bytes(frozen.graph.as_graph_def().SerializeToString())
+    graph_def = frozen.graph.as_graph_def()
+    for node in graph_def.node:  # As in a graph from before there was this attribute.
+        node.attr.pop("explicit_paddings", None)
+    Path("frozen.pb").write_bytes(graph_def.SerializeToString())
     converter = tf.lite.TFLiteConverter.from_concrete_functions([frozen])
     Path("model.tflite").write_bytes(converter.convert())
 

@@ -12,6 +12,7 @@ from .spans import Call, Hook, Subject, timed
 
 loaded: Tags[Subject] = Tags()
 session_names: Tags[Any] = Tags()  # For a graph: the file's name for each tensor of the program.
+_file_sizes: Tags[int] = Tags()  # For a graph: that of the last GraphDef imported into it.
 
 
 def subject_at(path: Any, otherwise: str) -> Subject:
@@ -69,8 +70,24 @@ def _session(call: Call) -> Subject:
     return tagged(graph, subject_at(argument(*call[:2], 2, "export_dir"), "SavedModel"))
 
 
+def _default_graph() -> Any:
+    return sys.modules["tensorflow.python.framework.ops"].get_default_graph()
+
+
+def _noting_the_size(function: Any) -> Any:
+    """The import adds to an older graph the attributes that it lacks."""
+
+    def importing(*args: Any, **kwargs: Any) -> Any:
+        graph_def = argument(args, kwargs, 0, "graph_def")
+        if hasattr(graph_def, "ByteSize"):
+            _file_sizes.put(_default_graph(), graph_def.ByteSize())
+        return function(*args, **kwargs)
+
+    return importing
+
+
 def _frozen_graph(call: Call) -> Subject:
-    graph = sys.modules["tensorflow.python.framework.ops"].get_default_graph()
+    graph = _default_graph()
     prefix = targets.import_prefix(call.args, call.kwargs)
 
     def name_in_the_file(tensor: str) -> str:
@@ -78,7 +95,7 @@ def _frozen_graph(call: Call) -> Subject:
         return name[: -len(":0")] if name.endswith(":0") else name
 
     session_names.put(graph, name_in_the_file)
-    path = file_of_size(argument(*call[:2], 0, "graph_def").ByteSize())
+    path = file_of_size(_file_sizes.of(graph) or -1)
     return tagged(graph, subject_at(path, "TF1 graph"))
 
 
@@ -99,6 +116,7 @@ def _passed_on(function: Any) -> Any:
 
 
 def install(importer: Importer) -> None:
+    importer.wrap(targets.GRAPH_IMPORT, _noting_the_size)
     networks = ["readNet", *(f"readNetFrom{kind}" for kind in ("ONNX", "Caffe", "Darknet"))]
     for target, subject in (
         (targets.KERAS_LOAD, _returned("Keras model", "filepath")),

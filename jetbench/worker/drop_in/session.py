@@ -29,7 +29,8 @@ def install_for_frozen_graph(importer: Importer, replacement: Replacement) -> No
     [size] = replacement.original["file_sizes"].values()
 
     def is_original(graph_def: Any) -> bool:
-        path = file_of_size(size) if graph_def.ByteSize() == size else None
+        has_its_size = hasattr(graph_def, "ByteSize") and graph_def.ByteSize() == size
+        path = file_of_size(size) if has_its_size else None
         if path is None:
             return False
         with open(path, "rb") as file:
@@ -41,9 +42,11 @@ def install_for_frozen_graph(importer: Importer, replacement: Replacement) -> No
         def importing(*args: Any, **kwargs: Any) -> Any:
             graph = tensorflow().compat.v1.get_default_graph()
             is_first = not graph.get_operations()
-            result = import_graph_def(*args, **kwargs)
             is_plain = is_first and not argument(args, kwargs, 1, "input_map")
-            if is_plain and is_original(argument(args, kwargs, 0, "graph_def")):
+            # Before the import, which adds to an older graph the attributes that it lacks.
+            is_replaced = is_plain and is_original(argument(args, kwargs, 0, "graph_def"))
+            result = import_graph_def(*args, **kwargs)
+            if is_replaced:
                 prefix = targets.import_prefix(args, kwargs)
                 inputs, outputs = (
                     {prefix + n + ":0" * (":" not in n): n for n in _names(replacement, side)}
