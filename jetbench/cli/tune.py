@@ -45,6 +45,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--fps", type=float, help="take the most accurate candidate that keeps this rate"
     )
     group.add_argument(
+        "--duration",
+        dest="duration_s",
+        type=float,
+        metavar="SECONDS",
+        help="how long each process calls a candidate (default: 0.7 to 5)",
+    )
+    group.add_argument(
         "--build-budget",
         dest="build_budget_s",
         type=float,

@@ -3,18 +3,15 @@
 from typing import Optional, Tuple
 
 from jetbench.compat import Json
-from jetbench.launch import Failure, Trial
+from jetbench.launch import Trial
 from jetbench.logs.trtexec import BuildLog
 from jetbench.measure.bench import Bench
-from jetbench.record.types.result import Build
 
 OUT_OF_BUILD_TIME = "The time for building engines ran out."
 # Fitted to published builds on a Nano, the slowest module; docs/tensorrt.md has them.
 _START_S, _A_LAYER_S = 60, 3
 _TIMES_FP32 = {"fp32": 1.0, "fp16": 1.65, "int8": 2.5}
 _WEIGHTED = ("Conv", "ConvTranspose", "Gemm", "MatMul")
-_MOST_NAMED_LAYERS = 100
-_TRTEXEC_FAILED = "BuildFailed: "
 _TELLING_SHARE = 0.1  # Of the layers. From there on, the build's own pace gives the estimate.
 
 
@@ -25,21 +22,6 @@ class OutOfTime(Exception):
 def seconds_on_a_nano(network: Json, precision: str) -> float:
     weighted = sum(network["ops"].get(op, 0) for op in _WEIGHTED)
     return float((_START_S + _A_LAYER_S * weighted) * _TIMES_FP32[precision])
-
-
-def facts_of_build(trial: Trial, log: BuildLog, is_for_the_dla: bool) -> Build:
-    build, on_gpu = Build(seconds=trial.seconds, reused=0), log.layers["gpu"]
-    if is_for_the_dla:
-        build["dla_parts"], build["gpu_layers"] = len(log.layers["dla"]), len(on_gpu)
-        build["fell_back"] = on_gpu[:_MOST_NAMED_LAYERS]
-    return build
-
-
-def why_it_failed(failure: Failure, log: BuildLog) -> str:
-    if not failure.message.startswith(_TRTEXEC_FAILED):
-        return failure.message
-    ending = failure.message[len(_TRTEXEC_FAILED) :]
-    return log.why_it_failed() or f"{ending} It gave no reason; --verbose shows all that it said."
 
 
 class Builds:

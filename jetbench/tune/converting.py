@@ -5,37 +5,20 @@ from pathlib import Path
 from typing import List, Optional
 
 from jetbench.compat import Json
-from jetbench.errors import InputError
-from jetbench.launch import Trial
 from jetbench.measure.measurement import Measurement, mark_failed
 from jetbench.record import Result
-from jetbench.record.types.result import Build
 from jetbench.runtimes.catalogue import FORMATS, FORMS, RUNTIMES, runtime_of
 from jetbench.runtimes.description import ORIGINAL, Candidate, Form
 from jetbench.runtimes.installed import Package
-from jetbench.runtimes.tensorrt import FOR_THE_PARSER, timing_cache_of
-from jetbench.runtimes.tensorrt_parsers import misread
+from jetbench.runtimes.tensorrt import FOR_THE_PARSER
 from jetbench.tune.accuracy import accuracy_limits
-from jetbench.tune.building import facts_of_build, seconds_on_a_nano, why_it_failed
+from jetbench.tune.engine_forms import native_engine, within_another_runtime
 from jetbench.tune.job import Job
-from jetbench.tune.kept_engines import KeptEngine
+from jetbench.tune.step_failures import EXHAUSTING, StepFailed, failed_form, require_room
 from jetbench.tune.subjects import Subject, for_splitting, whole_model
 
 _FOR_CONVERTERS = ("inputs", "outputs", "folder", "takes_other_sizes")
 NO_GPU = {"CUDA_VISIBLE_DEVICES": "-1"}
-EXHAUSTING = ("oom-kill", "timeout")  # Failures that more memory or time may cure.
-_DISK_FULL = "No space left on device"
-
-
-class StepFailed(Exception):
-    def __init__(self, result: Result) -> None:
-        super().__init__(result.reason)
-        self.result = result
-
-    def unless_bad_input(self) -> Result:
-        if self.result.details["failure"] == "input":
-            raise InputError(str(self)) from None
-        return self.result
 
 
 class Converter:
@@ -160,13 +143,12 @@ class Converter:
             "workspace_bytes": self._job.engine_workspace_bytes,
             "min_score": self._job.options.min_score,
             "opsets": self._job.opsets,
-            "timing_cache": timing_cache_of(self._job.installed),
             **_taken_by(subject),
         }
         if form.source == FOR_THE_PARSER:
-            return self._build_natively(name, source, arguments)
+            return native_engine(self._job, name, source, arguments)
         if form.is_build:
-            return self._build(name, arguments)
+            return within_another_runtime(self._job, name, arguments)
         timeout_s, bench = self._job.time_left_s(), self._bench
         if form.hides_gpu and self._job.installed.gpu:
             bench = bench.under(bench.python, {**bench.environment, **NO_GPU})
@@ -182,52 +164,8 @@ class Converter:
             reason = f"Converting to {name} failed. {reason}"
         if trial.failure.kind == "oom-kill" and self._job.installed.tensorrt:
             reason += " `jetbench prepare` converts on a machine with more."
-        return _failure(reason, trial)
-
-    def _build(self, name: str, arguments: Json) -> Json:
-        """An engine within another runtime, whose converter says why it failed."""
-        trial, _ = self._job.builds.run(name, arguments, None)
-        if trial.failure:
-            return _failure(f"Building it failed. {trial.failure.message}", trial)
-        return {**trial.reports["form"], "build": Build(seconds=trial.seconds, reused=0)}
-
-    def _build_natively(self, name: str, source: Json, arguments: Json) -> Json:
-        recipe, version = arguments["options"], self._job.installed.tensorrt["version"]
-        for use in misread(source["network"]["ops"], version):
-            reason = f"Not built, since TensorRT {version} would give other answers for its {use}."
-            return {"failed": reason, "details": {"failure": "error", "unparsed": True}}
-        facts = name, source["fingerprint"], os.path.basename(arguments["timing_cache"])
-        kept = KeptEngine(
-            facts, arguments["calibration"] if recipe["precision"] == "int8" else None
-        )
-        build = kept.build()
-        guess_s = None if build else seconds_on_a_nano(source["network"], recipe["precision"])
-        arguments = {**arguments, "built": build and str(kept.path)}
-        trial, log = self._job.builds.run(name, arguments, guess_s)
-        if trial.failure:
-            failure = _failure(f"Building it failed. {why_it_failed(trial.failure, log)}", trial)
-            failure["details"]["unparsed"] = log.parsing_failed
-            return failure
-        form = trial.reports["form"]
-        if build is None:
-            build = facts_of_build(trial, log, recipe["dla"])
-            kept.keep(form["engine"], build)
-        if build.get("dla_parts") == 0:
-            return _failure("No layer of it can run on the DLA.", trial)
-        return {**form, "build": build}
-
-
-def _failure(reason: str, trial: Trial) -> Json:
-    require_room(reason + trial.output)
-    kind = trial.failure.kind if trial.failure else "error"
-    return {"failed": reason, "details": {"failure": kind, "output": trial.output}}
+        return failed_form(reason, trial)
 
 
 def _taken_by(subject: Subject) -> Json:
     return {"shapes": subject.shapes, "rows": subject.rows}
-
-
-def require_room(failure_output: str) -> None:
-    """A full disk is no verdict on a candidate, and must not be remembered as one."""
-    if _DISK_FULL in failure_output:
-        raise InputError("The disk is full. Make room, then run the same command to resume.")

@@ -11,10 +11,11 @@ from jetbench.runtimes.catalogue import CANDIDATES, FORMATS, RUNTIMES, runtime_o
 from jetbench.runtimes.description import ORIGINAL, PREPARED, Candidate, Conditions
 from jetbench.tune.accuracy import FAILS_AT_ANOTHER_SIZE
 from jetbench.tune.building import OutOfTime
-from jetbench.tune.converting import Converter, StepFailed
+from jetbench.tune.converting import Converter
 from jetbench.tune.hopeless import GOES_SPLIT, NEEDS_REAL_INPUTS, why_not_to_build
 from jetbench.tune.job import Job
 from jetbench.tune.search import FUNCTION, Search
+from jetbench.tune.step_failures import StepFailed
 from jetbench.tune.subjects import has_open_sizes
 
 _THROUGHPUT_BATCHES = (4, 16)

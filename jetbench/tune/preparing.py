@@ -17,7 +17,7 @@ from jetbench.runtimes.description import PREPARED, Conditions
 from jetbench.runtimes.onnx import ONNX, ONNX_RUNTIME, TF2ONNX, needs_onnx_library, needs_onnx_model
 from jetbench.runtimes.tensorrt import FOR_THE_PARSER
 from jetbench.runtimes.tensorrt_parsers import TARGETS, obstacles, opsets_for
-from jetbench.tune.converting import NO_GPU, Converter, StepFailed
+from jetbench.tune.converting import NO_GPU, Converter
 from jetbench.tune.destination import checked_destination, publish
 from jetbench.tune.from_prepared import CARRIED_OPTIONS, PreparedConverter
 from jetbench.tune.installing import install_missing
@@ -26,6 +26,7 @@ from jetbench.tune.lineup import baselines, split_facts
 from jetbench.tune.opening import open_job
 from jetbench.tune.options import TuneOptions
 from jetbench.tune.prepared_folder import PreparedFolder, network_file, write_prepared
+from jetbench.tune.step_failures import StepFailed
 from jetbench.tune.subjects import has_open_sizes, network_of
 from jetbench.tune.trying import CandidateRunner, explained
 from jetbench.tune.tuning import require_convertible

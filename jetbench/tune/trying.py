@@ -17,9 +17,10 @@ from jetbench.runtimes.description import ORIGINAL, Candidate
 from jetbench.telemetry import MIN_POWER_WINDOW_S
 from jetbench.tune.accuracy import accuracy_limits, objection, score_of_the_original
 from jetbench.tune.bundle import NATIVE_LOADER, lay_out
-from jetbench.tune.converting import EXHAUSTING, Converter, StepFailed, require_room
+from jetbench.tune.converting import Converter
 from jetbench.tune.hopeless import NEEDS_ONE_SIZE
 from jetbench.tune.job import Job
+from jetbench.tune.step_failures import EXHAUSTING, StepFailed, require_room
 
 _BRIEF_CALLS = {"least_s": 0.7, "most_s": 3.0, "calls": 20}
 _FINAL_CALLS = {"least_s": 1.5, "most_s": 5.0, "calls": 40}
@@ -57,8 +58,9 @@ class CandidateRunner:
         settings = bench.settings._replace(imports=(), device=None, outputs=(), fps=None)
         measurement = Measurement(bench, model, settings, candidate.batch)
         plan = dict(_FINAL_CALLS if final else _BRIEF_CALLS)
-        if bench.monitor.measures_power:
-            plan["least_s"] = plan["most_s"] = MIN_POWER_WINDOW_S + 0.1
+        for_power_s = (MIN_POWER_WINDOW_S + 0.1) * bench.monitor.measures_power
+        if settings.duration_s or for_power_s:
+            plan["least_s"] = plan["most_s"] = max(settings.duration_s or 0, for_power_s)
         measurement.arguments["calls"] = plan
         measurement.arguments["inputs"]["most"] = _TIMED_INPUTS
         if self._job.prepared:

@@ -15,7 +15,7 @@ from jetbench.record.headlines import is_undecided
 from jetbench.record.types.details import TunedTask, Tuning
 from jetbench.runtimes.description import PREPARED
 from jetbench.tune.building import OUT_OF_BUILD_TIME
-from jetbench.tune.converting import Converter, StepFailed
+from jetbench.tune.converting import Converter
 from jetbench.tune.destination import checked_destination, publish
 from jetbench.tune.from_prepared import PreparedConverter, with_its_options
 from jetbench.tune.job import OUT_OF_TIME, Job
@@ -25,6 +25,7 @@ from jetbench.tune.opening import open_job
 from jetbench.tune.options import GOALS, TuneOptions
 from jetbench.tune.prepared_folder import PreparedFolder
 from jetbench.tune.search import Search
+from jetbench.tune.step_failures import StepFailed
 from jetbench.tune.trying import CandidateRunner
 
 _NOT_TO_TUNE = {

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from tests.profile.programs import run_in, watched, write_program
-from tests.support.cli import CHECKOUT, findings_by_id
+from tests.support.cli import BRIEF_CALLS, CHECKOUT, findings_by_id
 
 USES_MODELS = str(Path(__file__).with_name("uses_models.py"))
 EVERY_STYLE = """
@@ -65,7 +65,7 @@ def test_each_way_of_calling_is_told_apart_and_wasteful_ones_are_found(models, t
 def test_with_tuned_folders_a_program_gets_what_it_got_before(models, tmp_path):
     names = ("cnn.h5", "rnn.h5", "cnn", "tf1", "frozen.pb", "model.tflite")
     for name in names:
-        done = run_in(tmp_path, "tune", models / name, "--out", name, "--budget", 0.1)
+        done = run_in(tmp_path, "tune", models / name, "--out", name, "--budget", 0.1, *BRIEF_CALLS)
         assert (tmp_path / name / "load.py").exists(), done.stderr
     subprocess.run([sys.executable, USES_MODELS, str(models), str(tmp_path / "before")], check=True)
     options = [word for name in names for word in ("--use", name)]
@@ -108,7 +108,7 @@ def test_three_commands_each_print_the_next_and_two_lines_make_it_permanent(mode
     with np.load(str(tmp_path / "inputs.npz")) as saved:
         assert saved["image"][:, 0, 0, 0] == pytest.approx(1 + np.arange(12) / 10)
     exactly = "--runtime", "tflite", "--runs", 1, "--tolerance", 1e-4
-    tuned = run_in(tmp_path, *last_command(slow.stderr), *exactly)
+    tuned = run_in(tmp_path, *last_command(slow.stderr), *exactly, *BRIEF_CALLS)
     fast = run_in(tmp_path, *last_command(tuned.stdout))
     assert "served 16 calls, and the original 0" in fast.stderr and "had to be" not in fast.stderr
     assert np.allclose(json.loads(fast.stdout), json.loads(slow.stdout), atol=1e-4)
@@ -129,7 +129,7 @@ def tuned_onnx(tmp_path):
     write_program(
         tmp_path, "for n in range(400):\n    [y] = session.run(['y'], {'x': x * n})\nprint(y)"
     )
-    run_in(tmp_path, "tune", "relu.onnx", "--out", "tuned", "--budget", 0.1)
+    run_in(tmp_path, "tune", "relu.onnx", "--out", "tuned", "--budget", 0.1, *BRIEF_CALLS)
     return tmp_path
 
 

@@ -10,13 +10,20 @@ from tests.support.schema import well_typed
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 ASCII_LOCALE = {"LC_ALL": "C", "LANG": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+BRIEF_CALLS = ("--duration", "0.1")  # For a tuning whose outcome does not hang on its timings.
+
+
+def on_one_core():
+    """For a process to run first. ONNX Runtime's threads would spin on the other tests' cores."""
+    cores = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, [cores[os.getpid() % len(cores)]])
 
 
 def command_line(*arguments):
     return [sys.executable, "-m", "jetbench", *map(str, arguments)]
 
 
-def jetbench(*arguments, env=None, stdin=b"", cwd=CHECKOUT):
+def jetbench(*arguments, env=None, stdin=b"", cwd=CHECKOUT, one_core=False):
     done = subprocess.run(
         command_line(*arguments),
         cwd=str(cwd),
@@ -25,6 +32,7 @@ def jetbench(*arguments, env=None, stdin=b"", cwd=CHECKOUT):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         timeout=600,
+        preexec_fn=on_one_core if one_core else None,
     )
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     return done

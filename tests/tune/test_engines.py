@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from tests.support.boards import make_board
-from tests.support.cli import findings_by_id, jetbench, record_of, refusal
+from tests.support.cli import BRIEF_CALLS, findings_by_id, jetbench, record_of, refusal
 from tests.support.engines import (
     PREPARED,
     by_name,
@@ -22,13 +22,13 @@ from tests.support.engines import (
 from tests.support.tensorrt_board import install
 
 pytestmark = pytest.mark.once
-SLOW_IN_FP32 = {"fp32": 40, "fp16": 10, "int8": 1, "dla": 60}
-BRIEFLY = ["--runs", 1, "--runtime", "tensorrt"]
+SLOW_IN_FP32 = {"fp32": 80, "fp16": 25, "int8": 1, "dla": 90}
+BRIEFLY = ["--runs", 1, "--runtime", "tensorrt", *BRIEF_CALLS]
 
 
 def tuned(model, board, folder, *options):
     arguments = "tune", model, "--out", folder / "out", *BRIEFLY, *options
-    return record_of(*arguments, env=on(board, folder))
+    return record_of(*arguments, env=on(board, folder), one_core=True)
 
 
 def built(board):
@@ -61,13 +61,14 @@ def test_a_board_with_only_numpy_builds_all_that_its_module_has(
         on_the_dla = ran["tensorrt-dla-fp16"]
         assert on_the_dla["provider"] == "DLA" and on_the_dla["build"]["dla_parts"]
         assert any("Flatten" in n or "features" in n for n in on_the_dla["build"]["fell_back"])
-    moved = (tmp_path / "out").rename(tmp_path / "moved")
+    moved = tmp_path / "moved"
+    (tmp_path / "out").rename(moved)
     assert run_python(python, board.environment, moved / "load.py")[0] == 0
 
 
 def test_after_an_upgrade_or_on_another_orin_one_command_builds_it_again(tmp_path):
     board = install(tmp_path / "board", "8.5", "orin-nx", call_ms=SLOW_IN_FP32)
-    options = "--fps", 10
+    options = "--fps", 4
     record, _ = tuned(PREPARED, board, tmp_path, *options)
     assert (
         built(board) == [""]
@@ -112,7 +113,7 @@ def test_a_refused_op_is_named_with_the_parsers_own_words(tmp_path):
     assert "the parser refused" in results["tensorrt-fp16"]["reason"] and built(board) == [""]
 
 
-def test_a_keras_model_gets_an_engine_with_no_input_and_only_fp32_is_built(
+def test_a_saved_model_gets_an_engine_with_no_input_and_only_fp32_is_built(
     models, tmp_path, private_extras
 ):
     board = install(tmp_path / "board", "10.3", "orin-nano")
@@ -120,7 +121,7 @@ def test_a_keras_model_gets_an_engine_with_no_input_and_only_fp32_is_built(
     extras = f"{private_extras['XDG_CACHE_HOME']}/jetbench/extras"
     os.makedirs(extras, exist_ok=True)
     (tmp_path / "cache" / "jetbench" / "extras").symlink_to(extras)
-    record, _ = tuned(models / "cnn.h5", board, tmp_path, "--install", "--goal", "memory")
+    record, _ = tuned(models / "cnn", board, tmp_path, "--install", "--goal", "startup")
     assert (record["tuning"]["winner"], built(board)) == ("tensorrt-fp32", [""])
     assert "reduced-precision-held-back" in findings_by_id(record)
     assert (tmp_path / "out" / "requirements.txt").read_text().split() == ["numpy", "tensorrt"]

@@ -13,7 +13,7 @@ import pytest
 from jetbench.runtimes.fetching import NotFetched, fetch, newer_pip
 from scripts.bootstrap.jetpacks import JETPACKS
 from tests.packaging.checkouts import empty_venv, run, succeed
-from tests.support.cli import CHECKOUT, record_of
+from tests.support.cli import BRIEF_CALLS, CHECKOUT, record_of
 from tests.support.models import cached
 
 STACK = {"python": {"version": platform.python_version(), "executable": sys.executable}}
@@ -116,7 +116,7 @@ def test_a_package_that_cannot_be_had_costs_only_its_candidates(models, index, t
     options = ["--out", tmp_path / "out", "--install", "--runtime", "onnx,tflite", "--runs", 1]
     options += ["--goal", "memory"]  # It tries no thread counts.
     cache = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
-    record, status = record_of("tune", models / "frozen.pb", *options, env=cache)
+    record, status = record_of("tune", models / "frozen.pb", *options, *BRIEF_CALLS, env=cache)
     results = {result["variant"]: result for result in record["results"]}
     assert status == 0 and (tmp_path / "out" / "load.py").exists()
     assert results["onnx-cpu"]["status"] == "skipped"

@@ -9,7 +9,7 @@ from jetbench.runtimes.description import Candidate
 from jetbench.tune.lineup import _may_need_one_size
 from jetbench.tune.trying import explained
 from jetbench.worker.runtimes.base import BadInput
-from tests.support.cli import findings_by_id, record_of
+from tests.support.cli import BRIEF_CALLS, findings_by_id, record_of
 
 in_this_process = pytest.mark.xdist_group("tensorflow in this process")
 
@@ -33,7 +33,7 @@ def test_a_winner_that_takes_one_size_warns_of_it(tmp_path, private_extras):
     save_function(with_an_op_that_only_a_known_size_folds_away, (1, None), tmp_path / "model")
     options = ["--out", tmp_path / "out", "--shape", "1,6", "--runtime", "onnx", "--install"]
     options += ["--goal", "memory", "--runs", 1]
-    record, _ = record_of("tune", tmp_path / "model", *options, env=private_extras)
+    record, _ = record_of("tune", tmp_path / "model", *options, *BRIEF_CALLS, env=private_extras)
     assert record["tuning"]["winner"] == "onnx-cpu, one size"
     assert "[1, 6]" in findings_by_id(record)["fixed-input-shape"]["evidence"]
     assert json.loads((tmp_path / "out/tuned.json").read_text())["inputs"][0]["accepts"] == [1, 6]

@@ -9,7 +9,7 @@ import pytest
 from onnx import TensorProto, helper
 
 from jetbench.runtimes.tensorrt_parsers import TARGETS, misread, obstacles, opsets_for
-from tests.support.cli import findings_by_id, jetbench, record_of, refusal
+from tests.support.cli import BRIEF_CALLS, findings_by_id, jetbench, record_of, refusal
 from tests.support.engines import (
     by_name,
     python_with_only_numpy,
@@ -39,7 +39,8 @@ def test_a_two_stage_detector_reaches_jetpack_4_and_gives_the_originals_answers(
     options = "--for", "jetpack4", "--input", tmp_path / "x.npy", "--out", tmp_path / "made"
     record, status = record_of("prepare", detectors / "two_stage", *options, env=private_extras)
     assert (status, record["preparation"]["obstacles"]) == (0, [])
-    folder = (tmp_path / "made").rename(tmp_path / "on the board")
+    folder = tmp_path / "on the board"
+    (tmp_path / "made").rename(folder)
     assert str(tmp_path) not in (folder / "prepared.json").read_text()
     for name in ("model.onnx", "model-2.onnx"):
         model = onnx.load(str(folder / name))
@@ -56,7 +57,7 @@ def test_a_two_stage_detector_reaches_jetpack_4_and_gives_the_originals_answers(
         ({}, ["--install"], "split-onnx-cpu"),
         (board.environment, ["--runtime", "tensorrt"], "split-tensorrt-fp32"),
     ):
-        options += ["--python", python, "--budget", 0.1]
+        options += ["--python", python, "--budget", 0.1, *BRIEF_CALLS]
         variables = {**own, **private_extras}
         record, status = record_of("tune", folder, *options, env=variables)
         assert (status, by_name(record)[winner]["accuracy"]["passed"]) == (0, True)

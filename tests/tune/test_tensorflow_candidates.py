@@ -10,7 +10,7 @@ import pytest
 from jetbench import read_record
 from jetbench.report.sections.tune_answer import tune_answer
 from jetbench.tune.job import OUT_OF_TIME
-from tests.support.cli import CHECKOUT, alarms, command_line, record_of
+from tests.support.cli import BRIEF_CALLS, CHECKOUT, alarms, command_line, record_of
 from tests.telemetry.waiting import wait_until
 
 CORRUPT = """
@@ -37,6 +37,7 @@ def test_an_interrupted_tuning_resumes_and_rejects_a_corrupted_weight_tensor(mod
         "startup",
         "--runs",
         1,
+        *BRIEF_CALLS,
     )
     running = subprocess.Popen(
         command_line(*arguments, "--json"), cwd=str(CHECKOUT), stdout=subprocess.PIPE
@@ -93,7 +94,7 @@ def test_the_users_own_comparison_decides(models, tmp_path):
         "    assert not any(name.endswith('.lite') for name in ours), 'lite'\n"
         "    return True\n"
     )
-    options = "--runtime", "tflite", "--compare-with", check, "--goal", "memory"
+    options = "--runtime", "tflite", "--compare-with", check, "--goal", "memory", *BRIEF_CALLS
     record, _ = record_of("tune", models / "frozen.pb", "--out", tmp_path / "out", *options)
     results = {result["variant"]: result for result in record["results"]}
     assert record["tuning"]["winner"] == "frozen-graph"

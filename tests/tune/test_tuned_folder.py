@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.cli import CHECKOUT, record_of, refusal, values
+from tests.support.cli import BRIEF_CALLS, CHECKOUT, record_of, refusal, values
 
 pytestmark = [pytest.mark.stack, pytest.mark.xdist_group("tuned")]
 
@@ -47,6 +47,7 @@ def tuned(models, tmp_path_factory, private_extras):
         "tflite,onnx,tensorrt",
         "--input",
         models / "frames",
+        *BRIEF_CALLS,
     )
     record, status = record_of("tune", model, "--out", home / "out", *options, env=private_extras)
     assert status == 0, record["results"][0]

@@ -10,7 +10,7 @@ import onnx
 import pytest
 from onnx import helper, numpy_helper
 
-from tests.support.cli import findings_by_id, jetbench, record_of, refusal, values
+from tests.support.cli import BRIEF_CALLS, findings_by_id, jetbench, record_of, refusal, values
 from tests.support.engines import by_name, python_with_only_numpy
 from tests.support.outside_models import digits
 
@@ -40,10 +40,10 @@ def test_a_detector_is_split_from_a_video_and_takes_any_frame_and_batch(
 ):
     out, kept = tmp_path / "out", ["boxes", "classes", "count", "scores"]
     options = ["--input", save_video(tmp_path / "drive.avi"), "--runtime", "onnx", "--install"]
-    options += ["--goal", "memory", "--runs", 1, "--tolerance", 0.001]
+    options += ["--goal", "memory", "--runs", 1, "--tolerance", 0.001, *BRIEF_CALLS]
     options += [word for name in kept for word in ("--output", name)]
     record, status = record_of(
-        "tune", detectors / "old_ssd.pb", "--out", out, *options, env=private_extras
+        "tune", detectors / "old_ssd.pb", "--out", out, *options, env=private_extras, one_core=True
     )
     results = by_name(record)
     assert status == 0 and results["split-onnx-cpu"]["accuracy"]["resized_error"] < 0.001
@@ -116,7 +116,9 @@ def test_with_no_tensorflow_a_classifier_on_a_sorted_set_has_its_true_accuracy_a
     true_pct, python = save_classifier(tmp_path), python_with_only_numpy(tmp_path / "venv")
     options = ["--input", tmp_path / "x.npy", "--labels", tmp_path / "y.npy", "--python", python]
     options += ["--out", tmp_path / "out", "--install", "--runs", 1, "--goal", "memory"]
-    record, status = record_of("tune", tmp_path / "digits.onnx", *options, env=private_extras)
+    record, status = record_of(
+        "tune", tmp_path / "digits.onnx", *options, *BRIEF_CALLS, env=private_extras, one_core=True
+    )
     original, int8 = (by_name(record)[name] for name in ("onnx", "onnx-int8"))
     assert (status, record["tuning"]["not_installed"]) == (0, {})
     assert 90 < values(original)["accuracy_pct"] == pytest.approx(true_pct, abs=0.05)

@@ -4,16 +4,13 @@ from typing import List
 
 from jetbench.record import Record, Result, figure, kind_of, number, quantity
 from jetbench.record.commands import command_line
-from jetbench.record.headlines import is_undecided
 from jetbench.record.types.details import Tuning
 from jetbench.report.sections.next_steps import use_command
+from jetbench.report.sections.tune_unfinished import unfinished_lines
 from jetbench.report.text import interval
 
 _NO_INTERVAL = "One process gives no interval, so no gain is proven; --runs 3 or more can."
 _NEEDS_INPUTS = "It needs --input that the model responds to."
-_NAMED = 3
-_ENOUGH_RUNS = 8
-_ENOUGH_TO_BUILD_S = 6 * 3600
 
 
 def tune_answer(record: Record) -> str:
@@ -23,12 +20,12 @@ def tune_answer(record: Record) -> str:
     first = record.results[0]
     if "winner" not in tuning and "prepared_for" in tuning:
         failed = f"Nothing passed, so nothing was written. {first.variant}: {first.reason}"
-        return "\n".join([*_unfinished(record), failed])
+        return "\n".join([*unfinished_lines(record), failed])
     if "winner" not in tuning:
         return f"{first.model} failed, so there is nothing to tune. {first.reason}"
     python = record.stack.get("python", {}).get("executable", "python3")
     usage = command_line(python, f"{tuning['out']}/load.py")
-    unfinished = _unfinished(record)
+    unfinished = unfinished_lines(record)
     sentences = _rate(record.results, tuning)
     if tuning["winner"] == tuning["baseline"] and "prepared_for" not in tuning:
         if "doubt" in tuning:
@@ -85,47 +82,6 @@ def _cost_text(result: Result, metric: str) -> str:
 
 def _result(record: Record, name: str) -> Result:
     return next(result for result in record.results if result.variant == name)
-
-
-def _unfinished(record: Record) -> List[str]:
-    tuning = record.details["tuning"]
-    if "unbuilt" in tuning:
-        budget_s = tuning["build_budget_s"]
-        said = f"Not finished: {budget_s:g} s was too short to build {_some(tuning['unbuilt'])}."
-        longer = f"{max(2 * budget_s, _ENOUGH_TO_BUILD_S):g}"
-        return [f"{said} This goes on from there:", _again(record, "--build-budget", longer)]
-    if "untried" in tuning:
-        said = (
-            f"Not finished: the time budget of {tuning['budget_s']:g} s was too short to try "
-            f"{_some(tuning['untried'])}. This goes on from there:"
-        )
-        return [said, _again(record, "--budget", f"{max(2 * tuning['budget_s'], 600):g}")]
-    if not is_undecided(tuning):
-        return []
-    hopeful = _result(record, tuning["unproven"])
-    rounds = hopeful.details["runs"]
-    rival = tuning["baseline"] if "prepared_for" in tuning else "the original"
-    said = (
-        f"Not decided: {hopeful.variant} looked {number(figure(hopeful, 'speedup'))} times as good "
-        f"as {rival}, but {rounds} round{'s are' if rounds > 1 else ' is'} too few to "
-        "prove it. This goes on from there:"
-    )
-    return [said, _again(record, "--runs", str(max(2 * rounds, _ENOUGH_RUNS)))]
-
-
-def _some(names: List[str]) -> str:
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return "; ".join(names[:_NAMED]) + more
-
-
-def _again(record: Record, option: str, value: str) -> str:
-    """The same command, with this option in place of any earlier value."""
-    typed = record.details["tuning"].get("arguments")
-    if not typed:
-        return f"    the same call, as with {option} {value}"
-    pairs = zip(["", *typed], typed)
-    kept = [word for before, word in pairs if option not in (before, word.partition("=")[0])]
-    return command_line("jetbench", *kept, option, value)
 
 
 def _is_single(record: Record) -> bool:

@@ -16,7 +16,7 @@ from .inner_feeds import inner_feeds
 
 
 def convert(request: Dict[str, Any]) -> Dict[str, Any]:
-    """`built` names this very engine from an earlier tuning, if there is one."""
+    """Its `timing_cache` outlives the tuning. `built` may name this engine, from an earlier one."""
     source, recipe = request["source"], request["options"]
     folder = os.path.join(request["folder"], "model")
     engine = os.path.join(folder, ENGINE_FILE)
