@@ -184,8 +184,13 @@ def save_frozen_ssd():
 
 
 def save_tflite():
+    """Its network takes milliseconds, since its parts are timed by differences."""
+
     def detect(frames):
-        return boxes_and_scores()(tf.image.resize(frames, [SIDE, SIDE]))[0]
+        maps = tf.image.resize(frames, [SIDE, SIDE])
+        for inputs, outputs in ((3, 128), (128, 128), (128, 3)):
+            maps = tf.nn.relu(layer(inputs, outputs)(maps))
+        return boxes_and_scores()(maps)[0]
 
     traced = tf.function(detect, autograph=False).get_concrete_function(Spec([1, 99, 99, 3]))
     Path("resizing.tflite").write_bytes(

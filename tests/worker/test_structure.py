@@ -1,5 +1,7 @@
 """The parts of a model, from its ops and edges."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import onnx
 import onnxruntime
@@ -8,6 +10,7 @@ from onnx import helper, numpy_helper
 
 from jetbench.worker.converters.onnx_padding import fold_padding
 from jetbench.worker.structure import Node, Structure, summary
+from jetbench.worker.tracing import lite
 from tests.support.cli import findings_by_id, record_of
 
 
@@ -98,7 +101,25 @@ def test_an_onnx_model_is_timed_by_its_parts(tmp_path):
 def test_a_tflite_model_is_timed_by_copies_that_stop_early(detectors):
     parts, parts_ms = timed(detectors / "resizing.tflite")
     assert min(parts["ops"].values()) > 0 and parts["is_wrapped"]
-    assert parts_ms["pre"] > 0 and sum(parts_ms.values()) > parts_ms["pre"]
+    assert parts_ms["network"] > parts_ms["pre"] > 0
+
+
+def test_a_copy_is_not_charged_for_the_threads_that_the_last_one_left_spinning(monkeypatch):
+    now_s, spinning_until = [0.0], {}
+
+    class Copy:
+        inputs = ()
+
+        def __call__(self, feed):
+            is_crowded = any(
+                end > now_s[0] for copy, end in spinning_until.items() if copy is not self
+            )
+            now_s[0] += 0.002 if is_crowded else 0.001
+            spinning_until[self] = now_s[0] + 0.045
+
+    monkeypatch.setattr(lite, "time", SimpleNamespace(perf_counter=lambda: now_s[0]))
+    medians = lite._medians({"network": Copy(), "post": Copy()}, [])
+    assert medians == pytest.approx({"network": 1, "post": 1})
 
 
 @pytest.mark.once
