@@ -4,6 +4,10 @@ from tests.support.models import CACHE
 
 
 @pytest.fixture(scope="session")
-def private_extras():
-    """The environment in which --install keeps its downloads between test runs."""
-    return {"XDG_CACHE_HOME": str(CACHE / "user-cache")}
+def private_extras(tmp_path_factory):
+    """The environment in which --install's downloads outlast a test run, and engines do not."""
+    downloads, cache = CACHE / "extras", tmp_path_factory.mktemp("user-cache")
+    downloads.mkdir(parents=True, exist_ok=True)
+    (cache / "jetbench").mkdir()
+    (cache / "jetbench" / "extras").symlink_to(downloads)
+    return {"XDG_CACHE_HOME": str(cache)}

@@ -1,7 +1,6 @@
 """From ONNX to a checked engine, on stand-ins for each TensorRT."""
 
 import json
-import os
 import shutil
 import sys
 
@@ -117,10 +116,7 @@ def test_a_saved_model_gets_an_engine_with_no_input_and_only_fp32_is_built(
     models, tmp_path, private_extras
 ):
     board = install(tmp_path / "board", "10.3", "orin-nano")
-    (tmp_path / "cache" / "jetbench").mkdir(parents=True)
-    extras = f"{private_extras['XDG_CACHE_HOME']}/jetbench/extras"
-    os.makedirs(extras, exist_ok=True)
-    (tmp_path / "cache" / "jetbench" / "extras").symlink_to(extras)
+    (tmp_path / "cache").symlink_to(private_extras["XDG_CACHE_HOME"])
     record, _ = tuned(models / "cnn", board, tmp_path, "--install", "--goal", "startup")
     assert (record["tuning"]["winner"], built(board)) == ("tensorrt-fp32", [""])
     assert "reduced-precision-held-back" in findings_by_id(record)
