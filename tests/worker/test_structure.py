@@ -1,6 +1,6 @@
 """The parts of a model, from its ops and edges."""
 
-from types import SimpleNamespace
+import time
 
 import numpy as np
 import onnx
@@ -117,7 +117,7 @@ def test_a_copy_is_not_charged_for_the_threads_that_the_last_one_left_spinning(m
             now_s[0] += 0.002 if is_crowded else 0.001
             spinning_until[self] = now_s[0] + 0.045
 
-    monkeypatch.setattr(lite, "time", SimpleNamespace(perf_counter=lambda: now_s[0]))
+    monkeypatch.setattr(time, "perf_counter", lambda: now_s[0])
     medians = lite._medians({"network": Copy(), "post": Copy()}, [])
     assert medians == pytest.approx({"network": 1, "post": 1})
 

@@ -7,13 +7,15 @@ import time
 from pathlib import Path
 from typing import Any, Dict, List, Sequence, Set, Tuple
 
+from ..calls import time_calls
 from ..runtimes.base import Arrays, Json
 from ..structure import PARTS, Node, Structure
 from . import plain_facts
 
 _SUBGRAPHS = 2  # A field of a Model, in TFLite's schema.
 _OUTPUTS, _OPERATORS = 2, 3  # Fields of a SubGraph.
-_ROUNDS, _LEAST_ROUNDS, _LONGEST_S, _TURN_S = 10, 5, 5, 0.05
+_ROUNDS, _LEAST_ROUNDS, _LONGEST_S = 10, 5, 5
+_TURN = {"calls": 1, "least_s": 0.05, "most_s": 0.05}
 
 
 def graph_facts(model: Any, request: Json) -> Json:
@@ -66,22 +68,12 @@ def _medians(copies: Dict[str, Any], arrays: Sequence[Any]) -> Dict[str, float]:
     began = time.perf_counter()
     for done in range(1, _ROUNDS + 1):
         for part, copy in copies.items():
-            feed = {spec.name: array for spec, array in zip(copy.inputs, arrays)}
-            _calls_ms(copy, feed)  # Meanwhile the last copy's threads spin, and hold cores.
-            times[part] += _calls_ms(copy, feed)
+            feeds = [{spec.name: array for spec, array in zip(copy.inputs, arrays)}]
+            time_calls(copy, feeds, _TURN)  # Meanwhile the last copy's threads spin and hold cores.
+            times[part] += [ms for _, ms in time_calls(copy, feeds, _TURN)["timings"]]
         if done >= _LEAST_ROUNDS and time.perf_counter() - began > _LONGEST_S:
             break
     return {part: statistics.median(ms) for part, ms in times.items()}
-
-
-def _calls_ms(copy: Any, feed: Arrays) -> List[float]:
-    times: List[float] = []
-    end = time.perf_counter() + _TURN_S
-    while not times or time.perf_counter() < end:
-        start = time.perf_counter()
-        copy(feed)
-        times.append((time.perf_counter() - start) * 1000)
-    return times
 
 
 def _save_without(dropped: Set[int], operators: List[Json], source: str, path: str) -> None:
