@@ -35,13 +35,17 @@ def newer_pip(version: str) -> Optional[str]:
 def fetch(pins: List[str], stack: Stack, folder: str) -> None:
     """The folder appears whole or not at all."""
     python = ".".join(map(str, numbers(stack["python"]["version"])))
-    # Most of these modules are never imported, so compiling them all is wasted time.
-    options = ["--no-deps", "--no-compile", "--only-binary=:all:", "--python-version", python]
+    options = ["--no-deps", "--only-binary=:all:", "--python-version", python]
     try:
         os.makedirs(os.path.dirname(folder), exist_ok=True)
         with tempfile.TemporaryDirectory(dir=os.path.dirname(folder)) as draft:
-            target = os.path.join(draft, "packages")
-            _run([*_capable_pip(stack, draft), "install", *options, "--target", target, *pins])
+            wheels, target = os.path.join(draft, "wheels"), os.path.join(draft, "packages")
+            pip = _capable_pip(stack, draft)
+            # Older pips hold Requires-Python against --python-version only when they download.
+            _run([*pip, "download", *options, "--dest", wheels, *pins])
+            options += ["--ignore-requires-python", "--no-index", "--find-links", wheels]
+            # Most of these modules are never imported, so compiling them all is wasted time.
+            _run([*pip, "install", *options, "--no-compile", "--target", target, *pins])
             shutil.rmtree(os.path.join(target, "bin"), ignore_errors=True)
             if not os.path.isdir(folder):  # Another run may have been quicker.
                 os.rename(target, folder)

@@ -23,19 +23,24 @@ PINS = ["extra==1.0"]
 @pytest.fixture
 def index(tmp_path, monkeypatch):
     """All that pip can see: one wheel, with only the tag that PyPI's onnxruntime has too."""
-    folder, tag = tmp_path / "index", f"py3-none-manylinux_2_27_{platform.machine()}"
+    folder = tmp_path / "index"
     folder.mkdir()
-    with zipfile.ZipFile(folder / f"extra-1.0-{tag}.whl", "w", zipfile.ZIP_DEFLATED) as wheel:
-        wheel.writestr("extra.py", "#" * 2**20)
-        info = "extra-1.0.dist-info"
-        wheel.writestr(f"{info}/METADATA", "Metadata-Version: 2.1\nName: extra\nVersion: 1.0\n")
-        wheel.writestr(f"{info}/WHEEL", f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}\n")
-        wheel.writestr(f"{info}/RECORD", "")
+    save_wheel(folder, f"py3-none-manylinux_2_27_{platform.machine()}")
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
     monkeypatch.delenv("PIP_EXTRA_INDEX_URL", raising=False)
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("PIP_FIND_LINKS", str(folder))
     return folder
+
+
+def save_wheel(folder, tag, metadata=""):
+    with zipfile.ZipFile(folder / f"extra-1.0-{tag}.whl", "w", zipfile.ZIP_DEFLATED) as wheel:
+        wheel.writestr("extra.py", "#" * 2**20)
+        info = "extra-1.0.dist-info"
+        heading = "Metadata-Version: 2.1\nName: extra\nVersion: 1.0\n"
+        wheel.writestr(f"{info}/METADATA", heading + metadata)
+        wheel.writestr(f"{info}/WHEEL", f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}\n")
+        wheel.writestr(f"{info}/RECORD", "")
 
 
 def wheel_of_pip(version):
@@ -75,6 +80,15 @@ def test_without_a_pip_of_its_own_it_takes_the_stacks_and_else_says_how_to_get_o
     with pytest.raises(NotFetched, match="apt-get install python3-pip"):
         fetch(PINS, {"python": {**STACK["python"], "executable": bare}}, str(tmp_path / "extra"))
     fetch(PINS, STACK, str(tmp_path / "extra"))
+    assert (tmp_path / "extra" / "extra.py").exists()
+
+
+def test_a_wheel_must_suit_the_stacks_python_and_need_not_suit_jetbenchs(index, tmp_path):
+    next(index.iterdir()).unlink()
+    save_wheel(index, "py3-none-any", "Requires-Python: >=3.99\n")
+    with pytest.raises(NotFetched, match="requires a different Python"):
+        fetch(PINS, STACK, str(tmp_path / "extra"))
+    fetch(PINS, {"python": {"version": "3.99.0"}}, str(tmp_path / "extra"))
     assert (tmp_path / "extra" / "extra.py").exists()
 
 
