@@ -15,6 +15,9 @@ setup(
     name="jetbench",
     version=runpy.run_path(str(HERE / "jetbench" / "version.py"))["__version__"],
     description="Find out why TensorFlow is slow on an NVIDIA Jetson.",
+    long_description=(HERE / "README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    keywords="jetson tensorflow tensorrt benchmark profiler",
     python_requires=">=3.6",
     packages=find_packages(include=["jetbench", "jetbench.*"]),
     include_package_data=True,  # What MANIFEST.in names under jetbench/.
@@ -29,8 +32,13 @@ setup(
     },
     classifiers=[
         "Environment :: Console",
+        "Environment :: GPU :: NVIDIA CUDA",
+        "Intended Audience :: Developers",
         "Operating System :: POSIX :: Linux",
         "Programming Language :: Python :: 3",
+        "Programming Language :: Python :: 3 :: Only",
+        *(f"Programming Language :: Python :: 3.{minor}" for minor in range(6, 14)),
+        "Topic :: Scientific/Engineering :: Artificial Intelligence",
         "Topic :: System :: Benchmark",
     ],
 )

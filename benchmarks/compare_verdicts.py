@@ -1,100 +1,58 @@
-"""Real comparisons of a model with itself and with 25% more work, and a seeded simulation."""
+"""`compare` with its default budget: a model with itself, and with 10% more work."""
 
 import collections
-import subprocess
-import sys
-import tempfile
+import statistics
+import time
 from pathlib import Path
-from typing import List
+from typing import Iterator, List, NamedTuple, Sequence
 
-from benchmarks.support.commands import output_of, start
+from benchmarks.support.commands import record_of
+from benchmarks.support.heavier import STACK, twins
 from benchmarks.support.pairs import Row, verdict
-from benchmarks.support.stacks import STACKS, python_of
-from jetbench.record.reading import read_record
-from scripts.bootstrap.environment import VENVS, Recipe, prepare
-from scripts.bootstrap.interpreters import base_python
-from tests.comparison.simulated_sides import shares
 
-SELF_COMPARISONS = 20
-HEAVIER_COMPARISONS = 10
-SIMULATIONS = 10_000
-_STACK = "jp6"
-# Without TensorFlow a process starts in a fraction of a second, so 30 comparisons fit 10 minutes.
-_RUNTIME = "ai-edge-litert"
-_OPTIONS = ("--duration=0.25",)
-# A model against itself seldom ends before its budget; a heavier one stops once it is caught.
-_SELF_BUDGET = "--budget=18"
-_LAYERS = (8, 10)
-_SAVE = """
-import sys
-import numpy as np
-import tensorflow as tf
-
-def save(layers):
-    weights = np.random.RandomState(0).normal(0, 0.08, (layers, 3, 3, 32, 32)).astype("float32")
-    def convolve(image):
-        for filters in weights:
-            image = tf.nn.relu(tf.nn.conv2d(image, filters, 1, "SAME"))
-        return image
-    function = tf.function(convolve).get_concrete_function(tf.TensorSpec([1, 24, 24, 32]))
-    with open(f"{layers}.tflite", "wb") as file:
-        file.write(tf.lite.TFLiteConverter.from_concrete_functions([function]).convert())
-
-for layers in sys.argv[1:]:
-    save(int(layers))
-"""
+TIMES, LEAST_RIGHT = 20, 18
 
 
-def run() -> List[Row]:
-    lite = prepare(VENVS / "litert", base_python(STACKS[_STACK].python), Recipe([_RUNTIME]))
-    with tempfile.TemporaryDirectory() as scratch:
-        save = [python_of(_STACK), "-c", _SAVE, *map(str, _LAYERS)]
-        subprocess.run(save, cwd=scratch, stdout=sys.stderr, check=True)
-        model, heavier = (Path(scratch, f"{layers}.tflite") for layers in _LAYERS)
-        same = _verdicts(model, model, lite, SELF_COMPARISONS, _SELF_BUDGET)
-        more = _verdicts(model, heavier, lite, HEAVIER_COMPARISONS)
-    what = f"{_LAYERS[0]} convolutions as .tflite in LiteRT, {' '.join(_OPTIONS)}"
-    return [
-        (
-            f"compare, {what} {_SELF_BUDGET}: with itself",
-            _tally(same),
-            verdict("slower" not in same, "no slower"),
-        ),
-        (
-            f"compare, {what}: with {_LAYERS[1]}, which is 25% more work",
-            _tally(more),
-            verdict(more.count("slower") >= 0.9 * len(more), "slower in 9 of 10"),
-        ),
-        _simulated("no change", 1.0, 0.001),
-        _simulated("a change of exactly the threshold", 1.05, 0.025),
-    ]
+class Outcome(NamedTuple):
+    verdict: str
+    ratio: float
+    pairs: int
+    seconds: float
 
 
-def _verdicts(a: Path, b: Path, python: str, times: int, *options: str) -> List[str]:
-    saved = a.with_name("comparison.json")
-    command = [python_of(_STACK), "-m", "jetbench", "compare", str(a), str(b), *_OPTIONS]
-    verdicts = []
-    for _ in range(times):
-        process = start([*command, *options, f"--python={python}", f"--save={saved}"])
-        try:
-            output_of(process)
-        except RuntimeError:
-            if process.returncode != 1 or not saved.exists():  # 1 is the verdict slower.
-                raise
-        verdicts.append(read_record(saved).details["verdict"])
-        saved.unlink()
-    return verdicts
+def run() -> Iterator[Row]:
+    for each in list(twins()):
+        same = _compared(each.plain, each.plain)
+        is_met = _count(same, "same") >= LEAST_RIGHT and not _count(same, "slower")
+        target = f"same {LEAST_RIGHT} times, and never slower"
+        yield f"{each.name} with itself", _summary(same), verdict(is_met, target)
+        more = _compared(each.plain, each.heavier)
+        yield (
+            f"{each.name} with {each.more:.1%} more work",
+            _summary(more),
+            verdict(_count(more, "slower") >= LEAST_RIGHT, f"slower {LEAST_RIGHT} times"),
+        )
 
 
-def _tally(verdicts: List[str]) -> str:
-    return ", ".join(f"{n} {name}" for name, n in collections.Counter(verdicts).most_common())
+def _compared(a: Path, b: Path) -> List[Outcome]:
+    outcomes = []
+    for _ in range(TIMES):
+        began = time.monotonic()
+        record = record_of(STACK, "compare", a, b)
+        [match] = record["comparison"]["matches"]
+        ratio, pairs = match["metrics"]["latency_p50_ms"]["ratio"]["value"], match["runs"][0]
+        outcomes.append(Outcome(record["verdict"], ratio, pairs, time.monotonic() - began))
+    return outcomes
 
 
-def _simulated(what: str, ratio: float, most: float) -> Row:
-    found = shares(ratio, SIMULATIONS)
+def _count(outcomes: Sequence[Outcome], name: str) -> int:
+    return sum(each.verdict == name for each in outcomes)
+
+
+def _summary(outcomes: Sequence[Outcome]) -> str:
+    verdicts, ratios, pairs, seconds = zip(*outcomes)
+    tally = ", ".join(f"{n} {name}" for name, n in collections.Counter(verdicts).most_common())
     return (
-        f"compare, {SIMULATIONS} simulated with 6% noise: {what}",
-        f"{found['slower']:.2%} slower; the interval held the truth in {found['covered']:.1%}; "
-        f"{found['pairs']:.0f} pairs on average",
-        verdict(found["slower"] <= most, f"at most {most:.1%} slower"),
+        f"{tally}; ratios {min(ratios):.3f} to {max(ratios):.3f}; "
+        f"{statistics.mean(pairs):.1f} pairs and {statistics.mean(seconds):.0f} s on average"
     )

@@ -1,14 +1,20 @@
-"""What `jetbench tune` gains on detectors: its folder and the stock model, timed in turns."""
+"""What `jetbench tune` gains on detectors: its folder and the stock model, side by side."""
 
 import json
 import tempfile
 from pathlib import Path
 from typing import Any, Dict, Iterator, List, Tuple
 
-from benchmarks.support.commands import PROTOBUF_VARIABLE, headline, record_of
+from benchmarks.support.commands import (
+    PROTOBUF_VARIABLE,
+    Figures,
+    headline,
+    record_of,
+    side_by_side,
+)
 from benchmarks.support.detectors import exported, people, scenes
 from benchmarks.support.pairs import Row, alternately, verdict
-from benchmarks.tune_gains import Figures, gain, load_and_first_call, tuned
+from benchmarks.tune_gains import gain, load_and_first_call, tuned
 from tests.support.outside_models import ssdlite
 
 PAIRS, SLOW_PAIRS, SHORT_PAIRS = 6, 3, 36
@@ -32,9 +38,8 @@ def _ssd(
 ) -> Iterator[Row]:
     what = f"{name}, {stack}"
     yield _same_detections(what, tuned(stack, model, out, "--input", frames, *BRIEF_TUNING), out)
-    options = "--input", frames, "--duration", 4, "--no-trace"
     pairs = PAIRS if len(targets) > 2 else SHORT_PAIRS  # A short load scatters more.
-    sides = _in_turns(pairs, stack, "infer", model, out, *options)
+    sides = side_by_side(stack, model, out, pairs, "--input", frames)
     figures = (
         ("p50", lambda each: each["latency_p50_ms"], "ms"),
         ("load and first call", load_and_first_call, "s"),
@@ -53,16 +58,15 @@ def _faster_rcnn(side: int, model: Path, out: Path) -> Iterator[Row]:
         ("start to first result", PAIRS, 10, {}),
         ("the same with pure-Python protobuf", SLOW_PAIRS, 40, {PROTOBUF_VARIABLE: "python"}),
     ):
-        sides = _in_turns(pairs, "jp4", "load-time", model, out, "--input", scenes(), **variables)
+        sides = _started_in_turns(pairs, model, out, **variables)
         before, after = ([each["ready_s"] for each in side] for side in sides)
         yield (f"{what}: {title}", *gain(before, after, "s", least))
 
 
-def _in_turns(
-    pairs: int, stack: str, command: str, model: Path, out: Path, *options: Any, **variables: str
-) -> Sides:
+def _started_in_turns(pairs: int, model: Path, out: Path, **variables: str) -> Sides:
     def measured(path: Path) -> Figures:
-        return headline(record_of(stack, command, path, "--runs", 1, *options, **variables))
+        options = "--runs", 1, "--input", scenes()
+        return headline(record_of("jp4", "load-time", path, *options, **variables))
 
     return alternately(pairs, lambda: measured(model), lambda: measured(out))
 

@@ -6,11 +6,20 @@ import time
 from pathlib import Path
 from typing import Any, Callable, Dict, Iterator, List, Sequence
 
-from benchmarks.support.commands import PROTOBUF_VARIABLE, headline, output_of, record_of, start
+from benchmarks.support.commands import (
+    PROTOBUF_VARIABLE,
+    Figures,
+    headline,
+    output_of,
+    record_of,
+    side_by_side,
+    start,
+)
 from benchmarks.support.models import mobilenet, small_cnn
 from benchmarks.support.pairs import Row, alternately, ratio_text, ratio_verdict, verdict
 from benchmarks.support.stacks import python_of
 from jetbench.record.units import number
+from jetbench.report.text import times_text
 from jetbench.stats.ratio import paired_ratio
 from tests.support.models import CACHE
 
@@ -19,8 +28,6 @@ LATENCY_PAIRS, DIRECT_PAIRS = 12, 24
 SLOW_PROTOBUF_PAIRS = 3
 LONGEST_TUNING_S = 600
 _DIRECT_CALL = Path(__file__).with_name("support") / "direct_call.py"
-
-Figures = Dict[str, float]
 
 
 def run() -> Iterator[Row]:
@@ -66,7 +73,8 @@ def _latency(out: Path) -> Iterator[Row]:
     model, began = mobilenet("jp5")["saved_model"], time.monotonic()
     record = tuned("jp5", model, out)
     took_s = time.monotonic() - began
-    before, after = alternately(LATENCY_PAIRS, lambda: _p50_ms(model), lambda: _p50_ms(out))
+    sides = side_by_side("jp5", model, out, LATENCY_PAIRS)
+    before, after = ([each["latency_p50_ms"] for each in side] for side in sides)
     yield (f"MobileNetV2, jp5: p50 ({record['tuning']['winner']})", *gain(before, after, "ms", 3))
     command = [python_of("jp5"), "-I", str(_DIRECT_CALL), str(out)]
     turns = [json.loads(output_of(start(command))) for _ in range(DIRECT_PAIRS)]
@@ -81,11 +89,6 @@ def _latency(out: Path) -> Iterator[Row]:
         f"{took_s:.0f} s",
         verdict(took_s < LONGEST_TUNING_S, f"under {LONGEST_TUNING_S} s"),
     )
-
-
-def _p50_ms(model: Path) -> float:
-    record = record_of("jp5", "infer", model, "--runs", 1, "--duration", 4, "--no-trace")
-    return headline(record)["latency_p50_ms"]
 
 
 def _figure(name: str) -> Callable[[Figures], float]:
@@ -111,6 +114,6 @@ def gain(before: Sequence[float], after: Sequence[float], unit: str, least: floa
     outcome = "met" if low >= least else "missed" if high < least else "unresolved"
     means = f"{number(sum(before) / len(before))} to {number(sum(after) / len(after))} {unit}"
     return [
-        f"{ratio.value:.1f}x ({low:.1f} to {high:.1f}); {means}, {len(after)} pairs",
+        f"{times_text(ratio)}; {means}, {len(after)} pairs",
         f"{outcome} (at least {least}x)",
     ]

@@ -1,19 +1,15 @@
 """`watch` against programs' own stopwatches; what it costs them; and what --use gains."""
 
-import contextlib
 import json
-import os
 import shutil
-import signal
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 from typing import Any, Dict, Iterator, List, Sequence, Tuple
 
 from benchmarks.support.commands import output_of, record_of, start
 from benchmarks.support.models import small_cnn
 from benchmarks.support.pairs import Row, alternately, ratio_text, ratio_verdict, verdict
+from benchmarks.support.slices import Sliced, in_slices
 from benchmarks.support.stacks import python_of
 from jetbench.record.types.profile import STAGES
 from jetbench.stats.ratio import paired_ratio
@@ -82,29 +78,17 @@ def _slowdowns(stack: str) -> Iterator[Row]:
 
 
 def _in_turns(stack: str, frames: int, work: Dict[str, str], pair: int) -> List[float]:
-    """The machine wanders by more than the target within seconds, so the two take short turns.
-
-    jetbench is stopped together with the program that it watches.
-    """
-    with tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as leaving:
-        results, running = [Path(scratch, name) for name in ("watched", "bare")], []
+    """jetbench is stopped together with the program that it watches."""
+    with tempfile.TemporaryDirectory() as scratch:
+        results, programs = [Path(scratch, name) for name in ("watched", "bare")], []
         for before, result in zip((_watch_command(stack), []), results):
-            running.append(start([*before, *_program(stack, "fixed_work", frames, result)], **work))
-            leaving.callback(_signal_group, running[-1], signal.SIGKILL)
-            while not result.with_suffix(".began").exists() and running[-1].poll() is None:
-                time.sleep(0.005)
-            _signal_group(running[-1], signal.SIGSTOP)
-        while any(each.poll() is None for each in running):
-            for each in running[:: 1 if pair % 2 else -1]:
-                _signal_group(each, signal.SIGCONT)
-                time.sleep(TURN_S)
-                _signal_group(each, signal.SIGSTOP)
+            command = [*before, *_program(stack, "fixed_work", frames, result)]
+            began = result.with_suffix(".began")
+            programs.append(Sliced(start(command, **work)).run_until(began.exists))
+        in_slices(programs, pair, lambda: TURN_S)
+        for each in programs:
+            output_of(each.process)
         return [json.loads(result.read_text())["frame_ms"] for result in results]
-
-
-def _signal_group(leader: subprocess.Popen, number: int) -> None:
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(leader.pid, number)
 
 
 def _memory(stack: str) -> Row:

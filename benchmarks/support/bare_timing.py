@@ -1,6 +1,6 @@
-"""Times an image model as one would without jetbench: in a plain loop, then under LoadGen.
+"""Times an image model as one would without jetbench: in a plain loop, or under LoadGen.
 
-python bare_timing.py SAVED_MODEL SECONDS LOADGEN_FOLDER
+python bare_timing.py SAVED_MODEL SECONDS MARK [LOADGEN_FOLDER] makes the file MARK once it is warm.
 """
 
 import json
@@ -18,11 +18,11 @@ import tensorflow as tf
 WARM_UP_CALLS = 20
 
 
-def main(path: str, seconds: float) -> None:
+def main(path: str, seconds: float, mark: Path, under_loadgen: bool) -> None:
     tf.add(1.0, 1.0).numpy()  # Starts the device, which is no part of a load.
     start = time.perf_counter()
     model = tf.saved_model.load(path)
-    load_s = time.perf_counter() - start
+    figures = {"load_s": time.perf_counter() - start}
     signature = model.signatures["serving_default"]
     image = np.random.rand(1, 224, 224, 3).astype(np.float32)
 
@@ -31,8 +31,12 @@ def main(path: str, seconds: float) -> None:
 
     for _ in range(WARM_UP_CALLS):
         call()
-    p50_ms, p90_ms = loop_p50_ms(call, seconds), loadgen_p90_ms(call, seconds)
-    print(json.dumps({"load_s": load_s, "latency_p50_ms": p50_ms, "latency_p90_ms": p90_ms}))
+    mark.touch()
+    if under_loadgen:
+        figures["latency_p90_ms"] = loadgen_p90_ms(call, seconds)
+    else:
+        figures["latency_p50_ms"] = loop_p50_ms(call, seconds)
+    print(json.dumps(figures))
 
 
 def loop_p50_ms(call: Callable[[], Any], seconds: float) -> float:
@@ -72,5 +76,5 @@ def loadgen_p90_ms(call: Callable[[], Any], seconds: float) -> float:
 
 
 if __name__ == "__main__":
-    sys.path.append(sys.argv[3])
-    main(sys.argv[1], float(sys.argv[2]))
+    sys.path += sys.argv[4:]
+    main(sys.argv[1], float(sys.argv[2]), Path(sys.argv[3]), bool(sys.argv[4:]))

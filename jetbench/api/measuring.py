@@ -5,6 +5,7 @@ import tempfile
 from typing import Any
 
 from jetbench.api.bench import bench_of
+from jetbench.api.several import Rates, infer_several, rates_of
 from jetbench.errors import InputError
 from jetbench.measure.bench import Bench
 from jetbench.measure.measurement import mark_failed
@@ -21,9 +22,15 @@ def load_time(model: Path, **options: Any) -> Record:
     return _measured("load-time", model, bench_of(**options, timed_calls=False))
 
 
-def infer(model: Path, **options: Any) -> Record:
+def infer(
+    model: Path, *others: Path, together: bool = False, fps: Rates = None, **options: Any
+) -> Record:
     """Time start-up and then inference over fresh processes, and name what limits it."""
-    return add_bottleneck(_measured("infer", model, bench_of(**options)))
+    models = [recognise(os.fspath(each)) for each in (model, *others)]
+    rates = rates_of(fps, models)
+    if others or together:
+        return infer_several(models, rates, together, bench_of(**options))
+    return add_bottleneck(_measured("infer", model, bench_of(**options, fps=rates[0])))
 
 
 def inspect(model: Path, **options: Any) -> Record:

@@ -32,6 +32,12 @@ def read_memory(root: Root, board: Board) -> Memory:
     return memory
 
 
+def room_mib(root: Root) -> Optional[int]:
+    """The most that new processes could take now, if that can be read."""
+    limits = meminfo_mib(root).get("MemAvailable"), _container_limit_mib(root)
+    return min((each for each in limits if each is not None), default=None)
+
+
 def read_swap(root: Root, board: Board) -> Swap:
     sizes = meminfo_mib(root)
     if not {"SwapTotal", "SwapFree"} <= set(sizes):

@@ -99,7 +99,7 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_pacing_options(group: Any) -> None:
+def add_pacing_options(group: Any, **of_fps: Any) -> None:
     group.add_argument(
         "--duration",
         dest="duration_s",
@@ -107,7 +107,8 @@ def add_pacing_options(group: Any) -> None:
         metavar="SECONDS",
         help="how long each process calls the model; 15 or more also shows drift and growth",
     )
-    group.add_argument("--fps", type=float, help="call at this rate, as frames come from a camera")
+    usual = {"type": float, "help": "call at this rate, as frames come from a camera"}
+    group.add_argument("--fps", **{**usual, **of_fps})
 
 
 def run_on_model(command: Callable[..., Record], arguments: argparse.Namespace) -> int:

@@ -12,10 +12,12 @@ from jetbench.record import Record
 from jetbench.report.document import document
 from jetbench.report.html import require_page_libraries
 from jetbench.report.saving import save_as
+from jetbench.report.screen import screen
 
 
 def add_output_options(parser: argparse.ArgumentParser, fail_on: bool = True) -> None:
     group = parser.add_argument_group("output")
+    group.add_argument("--details", action="store_true", help="print all, not one screen")
     group.add_argument("--json", action="store_true", help="print the record, and nothing else")
     group.add_argument("--save", type=writable, metavar="FILE", help="save the record as JSON")
     group.add_argument(
@@ -70,5 +72,5 @@ def deliver(record: Record, arguments: argparse.Namespace, stream: Optional[Text
         if arguments.json:
             print(record.to_json(), end="", file=sys.stdout, flush=True)
         else:
-            show(document(record), stream)
+            show(document(record) if arguments.details else screen(record), stream)
     return status_of(record, getattr(arguments, "fail_on", "never"))

@@ -2,9 +2,11 @@
 
 import os
 import shlex
-from typing import Dict, Mapping, NamedTuple, Optional, Sequence, Tuple
+from typing import Dict, Mapping, NamedTuple, Sequence, Tuple
 
-from jetbench.comparison.pairs import run_pairs, run_side
+from jetbench.causes import ranked
+from jetbench.comparison.answers import answers_of
+from jetbench.comparison.pairs import run_pairs
 from jetbench.comparison.question import (
     METRICS,
     Question,
@@ -16,8 +18,10 @@ from jetbench.errors import InputError
 from jetbench.measure.bench import Bench
 from jetbench.measure.measurement import Measurement
 from jetbench.measure.settings import Settings
+from jetbench.measure.side_by_side import SideBySide
 from jetbench.models import ModelFile
 from jetbench.record import Metric, Record, Result, Use, kind_of
+from jetbench.record.types.details import Comparison
 from jetbench.stats.ratio import paired_ratio
 
 
@@ -43,27 +47,75 @@ def compare_live(a: Side, b: Side, question: Question, bench: Bench) -> Record:
     with bench.sampling():
         variables = [*a.environment, *b.environment]
         records, sides = zip(*(_prepared(side, variables, bench, settings) for side in (a, b)))
-        ratio, ending = _measured(sides, question, settings, bench)
+        comparison = measure_sides(sides, question, settings, bench.under(b.python, b.environment))
+        try:
+            if comparison["ending"] not in ("failed", "interrupted"):
+                sides[1].trace()
+        except KeyboardInterrupt:
+            comparison["ending"] = "interrupted"
+    comparison["a"], comparison["b"] = a.label(b), b.label(a)
     for record, side in zip(records, sides):
-        if ending == "failed" and side.is_going and not side.readings:
+        if comparison["ending"] == "failed" and side.is_going and not side.readings:
             side.outcome.status, side.outcome.reason = "skipped", "The other side failed."
         record.results = side.results()[:1]
         record.details["method"] = bench.method(settings)
         record.details["telemetry"] = bench.monitor.describe()
-    old, new = (record.results[0] for record in records)
-    matches = [match_of(old, new, question, {**_ratios(old, new), metric: ratio})] if ratio else []
-    comparison = question.answered(a.label(b), b.label(a), matches, interleaved=True)
-    record = comparison_record(records[0], records[1], {**comparison, "ending": ending})
+    record = comparison_record(records[0], records[1], comparison)
     # What is wrong with A is often what B mends, so A's findings count only if it failed.
-    judged = bench.judge(records[0] if old.status == "failed" else records[1])
-    record.findings = [f for f in judged.findings if f.fails()]
-    record.unchecked, record.silenced = judged.unchecked, judged.silenced
+    judged = bench.judge(records[1] if sides[0].outcome.status != "failed" else records[0])
+    own = bench.judge(record)
+    record.findings = ranked([*own.findings, *(f for f in judged.findings if f.fails())])
+    record.unchecked, record.silenced = judged.unchecked, [*judged.silenced, *own.silenced]
     record.details.update(
         {"method": judged.details["method"], "telemetry": judged.details["telemetry"]}
     )
-    if ending == "interrupted":
+    if comparison["ending"] == "interrupted":
         record.details["interrupted"] = True
     return record
+
+
+def measure_sides(
+    sides: Sequence[Measurement], question: Question, settings: Settings, bench: Bench
+) -> Comparison:
+    """Until the verdict is in, or the clock shows `settings.budget_s`."""
+    a, b = sides
+    a.title, b.title = "AB"
+    side_by_side = SideBySide(bench, settings, str(question.metric))
+    comparison = question.answered(a.outcome.model, b.outcome.model, [], interleaved=True)
+    comparison.update({"size_mib": [a.size_mib, b.size_mib], "ending": "failed"})
+    for side in sides:
+        side.keep_answers()
+    # The first import reads the libraries from the disk, and would swamp the interval.
+    if is_startup_time(str(question.metric)) and not _warmed_up(sides, side_by_side):
+        return comparison
+    began_s = bench.clock.elapsed_s
+    sequence, comparison["ending"] = run_pairs(
+        sides, question, settings, bench.clock, side_by_side.run_round
+    )
+    pairs, seconds = len(sequence.a), bench.clock.elapsed_s - began_s
+    for side in sides:
+        del side.readings[pairs:]  # Half a pair is not comparable.
+    if comparison["ending"] == "failed" or not pairs:
+        return comparison
+    old, new = (side.results()[0] for side in sides)
+    ratios = {**_ratios(old, new), str(question.metric): sequence.ratio()}
+    comparison["matches"] = [match_of(old, new, question, ratios)]
+    comparison["alternation"] = side_by_side.facts
+    question.add_effort(comparison, seconds / pairs)
+    try:
+        if comparison["ending"] != "interrupted":
+            comparison["answers"] = answers_of(a, b, bench)
+    except KeyboardInterrupt:
+        comparison["ending"] = "interrupted"
+    return comparison
+
+
+def _warmed_up(sides: Sequence[Measurement], side_by_side: SideBySide) -> bool:
+    went_well = side_by_side.run_round(sides, "warm-up")
+    side_by_side.facts["rounds_in_turns"] = 0
+    for side in sides:
+        side.readings.clear()
+    return went_well
 
 
 def _prepared(
@@ -73,28 +125,6 @@ def _prepared(
     record, effective = own.new_record("compare", side.model), {**os.environ, **side.environment}
     record.stack["environment"].update((n, effective[n]) for n in variables if n in effective)
     return record, Measurement(own, side.model, settings)
-
-
-def _measured(
-    sides: Sequence[Measurement], question: Question, settings: Settings, bench: Bench
-) -> Tuple[Optional[Metric], str]:
-    """B over A, if a pair has ended and none failed; and why there are no more pairs."""
-    # The first import reads the libraries from the disk, and would swamp the interval.
-    if not (settings.timed_calls or all(map(run_side, sides, "AB", ["warm-up"] * 2))):
-        return None, "failed"
-    for side in sides:
-        side.readings.clear()
-    sequence, ending = run_pairs(sides, question, settings, bench.clock)
-    if ending == "failed":
-        return None, ending
-    for side in sides:
-        del side.readings[len(sequence.a) :]  # Half a pair is not comparable.
-    try:
-        if ending != "interrupted":
-            sides[1].trace()
-    except KeyboardInterrupt:
-        ending = "interrupted"
-    return sequence.ratio() if sequence.a else None, ending
 
 
 def _ratios(a: Result, b: Result) -> Dict[str, Metric]:

@@ -1,12 +1,12 @@
 """Runs A and B in pairs, until the verdict is in or the budget is spent."""
 
-from typing import Optional, Sequence, Tuple
+from typing import Callable, Optional, Sequence, Tuple
 
 from jetbench.comparison.question import Question
 from jetbench.errors import InputError
 from jetbench.measure.clock import Clock
 from jetbench.measure.measurement import Measurement
-from jetbench.measure.rounds import Rounds, run_rounds
+from jetbench.measure.rounds import Rounds, repeat_rounds
 from jetbench.measure.settings import Settings
 from jetbench.record import kind_of
 from jetbench.stats.sequential import MOST_PAIRS, RatioSequence
@@ -15,33 +15,27 @@ _LEAST_PAIRS = 3  # Even past the budget: an interval from two is too wide to de
 
 
 def run_pairs(
-    sides: Sequence[Measurement], question: Question, settings: Settings, clock: Clock
+    sides: Sequence[Measurement],
+    question: Question,
+    settings: Settings,
+    clock: Clock,
+    run_pair: Callable[[Sequence[Measurement], str], bool],
 ) -> Tuple[RatioSequence, str]:
     """The finished pairs, and why there are no more. Ctrl-C keeps those that have ended."""
     sequence = RatioSequence(None if settings.runs else question.threshold_pct / 100)
 
-    def run_trial(side: Measurement, number: str) -> Optional[str]:
-        if not run_side(side, "AB"[side is sides[1]], f"pair {number}"):
+    def run_round(in_order: Sequence[Measurement], number: str) -> Optional[str]:
+        if not run_pair(in_order, f"pair {number}"):
             return "failed"
-        if len(sides[0].readings) == len(sides[1].readings):
-            sequence.add(*(_last_figure(each, str(question.metric)) for each in sides))
+        sequence.add(*(_last_figure(each, str(question.metric)) for each in sides))
         return "decided" if sequence.is_decided else None
 
     try:
         rounds = Rounds(settings.runs, _LEAST_PAIRS, MOST_PAIRS, settings.budget_s)
-        ending = run_rounds(sides, rounds, clock, run_trial)
+        ending = repeat_rounds(sides, rounds, clock, run_round)
     except KeyboardInterrupt:
         ending = "interrupted"
     return sequence, "most-pairs" if ending == "most" else ending
-
-
-def run_side(side: Measurement, letter: str, label: str) -> bool:
-    """Whether the trial went well."""
-    try:
-        side.trial(f"{label}, {letter}")
-    except InputError as error:
-        raise InputError(f"{letter} ({side.outcome.model}): {error}") from None
-    return side.is_going
 
 
 def _last_figure(side: Measurement, metric: str) -> float:

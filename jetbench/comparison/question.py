@@ -3,12 +3,13 @@
 from typing import Dict, List, NamedTuple, Optional, Sequence
 
 from jetbench.errors import InputError
+from jetbench.measure.settings import MOST_RUNS
 from jetbench.record import Metric, Record, Result, Use, kind_of, names_for
 from jetbench.record.differences import changes_among, differences
-from jetbench.record.types.details import Comparison, Details, Match
+from jetbench.record.types.details import Comparison, Details, Effort, Match
 from jetbench.record.types.history import Change
 from jetbench.rules.engine import require_known
-from jetbench.stats.ratio import overall_verdict, verdict_of
+from jetbench.stats.ratio import overall_verdict, runs_to_decide, verdict_of
 
 DEFAULT_THRESHOLD_PCT = 5.0
 METRICS = names_for(Use.COMPARED, calls_first=True)
@@ -39,6 +40,23 @@ class Question(NamedTuple):
             interleaved=interleaved,
             matches=matches,
         )
+
+    def add_effort(self, comparison: Comparison, seconds_a_run: Optional[float] = None) -> None:
+        """What deciding the hardest open match would take, where that can be said."""
+        open_ones = [each for each in comparison["matches"] if each["verdict"] == "inconclusive"]
+        counts = [
+            runs_to_decide(
+                Metric(**each["metrics"][comparison["metric"]]["ratio"]),
+                min(runs or 0 for runs in each["runs"]),
+                self.threshold_pct / 100,
+                MOST_RUNS,
+            )
+            for each in open_ones
+        ]
+        if counts and all(counts):
+            effort = comparison["to_decide"] = Effort(runs=max(filter(None, counts)))
+            if seconds_a_run:
+                effort["seconds"] = effort["runs"] * seconds_a_run
 
     def verdict(self, ratio: Metric) -> str:
         verdict = verdict_of(ratio, self.threshold_pct / 100)

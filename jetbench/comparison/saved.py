@@ -13,7 +13,8 @@ from jetbench.comparison.question import (
     match_of,
 )
 from jetbench.errors import InputError
-from jetbench.record import OTHER_CALL_STYLES, Holds, Metric, Record, Result, contents_of
+from jetbench.record import Holds, Metric, Record, Result, contents_of
+from jetbench.record.headlines import ASIDES
 from jetbench.record.types.result import ResultDetails
 from jetbench.stats.ratio import unpaired_ratio
 
@@ -29,7 +30,7 @@ class Saved(NamedTuple):
     record: Record
 
     def results(self) -> List[Result]:
-        return [each for each in self.record.results if each.variant not in OTHER_CALL_STYLES]
+        return [each for each in self.record.results if each.variant not in ASIDES]
 
     def having(self, metric: str) -> List[Result]:
         return [r for r in self.results() if r.status == "ok" and (r.value(metric) or 0) > 0]
@@ -40,7 +41,8 @@ class Saved(NamedTuple):
 
     def way(self, result: Result, option: str) -> str:
         """A suite keeps each model's settings with its results, as text."""
-        settings = result.details.get("settings") or self.record.details.get("method") or {}
+        method = self.record.of_model(result.model).details.get("method")
+        settings = result.details.get("settings") or method or self.record.details.get("method", {})
         value = re.sub(r"\.0$", "", str(settings.get(option)))
         if value in ("None", "False"):
             return f"without --{option}"
@@ -77,6 +79,10 @@ def compare_saved(a: Saved, b: Saved, question: Question) -> Record:
     comparison = question.answered(a.path, b.path, matches, interleaved=False)
     if len(profiles) == 2:
         comparison["assumed_spread_pct"] = ASSUMED_SPREAD_PCT
+    question.add_effort(comparison)
+    sizes = [side.record.details.get("model", {}).get("size_mib") for side in (a, b)]
+    if all(sizes):
+        comparison["size_mib"] = list(filter(None, sizes))
     return comparison_record(old, new, {**comparison, "left_out": left_out})
 
 

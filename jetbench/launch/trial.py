@@ -29,6 +29,7 @@ class Trial:
         self.reports: Json = {}
         self.phases: Dict[str, Phase] = {}
         self.current_phase: Optional[str] = None
+        self.reply: Optional[Json] = None  # While it waits for an order.
         self.completed = False
         self.failure: Optional[Failure] = None
         self.output = ""
@@ -49,6 +50,8 @@ class Trial:
         """Apply one event of the protocol in worker/channel.py."""
         if "report" in event:
             self.reports.update(event["report"])
+        elif "waiting" in event:
+            self.reply = event["waiting"]
         elif "begin" in event:
             self.current_phase = event["begin"]
         elif "phase" in event:

@@ -11,7 +11,7 @@ from jetbench.board import read_board
 from jetbench.board.root import Root
 from jetbench.compat import Json
 from jetbench.errors import InputError
-from jetbench.launch import Trial, run_worker
+from jetbench.launch import Trial, Worker, attend
 from jetbench.measure.clock import Clock
 from jetbench.measure.observer import Observer
 from jetbench.measure.settings import Settings
@@ -26,7 +26,15 @@ from jetbench.rules.engine import judge
 from jetbench.stack import read_stack
 from jetbench.telemetry import MIN_POWER_WINDOW_S, Monitor
 
-_NOT_THE_MODELS_MEMORY = ("inputs", "more_inputs", "accuracy")  # Phases of a trial.
+# Phases of a trial.
+_NOT_THE_MODELS_MEMORY = ("inputs", "more_inputs", "accuracy", "answers", "orders")
+Label = Union[str, Callable[[Trial], str]]
+
+
+def available_mib() -> float:
+    import psutil
+
+    return float(psutil.virtual_memory().available / 2**20)
 
 
 class Bench:
@@ -47,6 +55,7 @@ class Bench:
         self.environment: Mapping[str, str] = {}  # Added to the user's.
         self.stack: Stack = {}  # As it was last read.
         self.idle_power_mw: Optional[float] = None
+        self.before_trial: Callable[[], None] = lambda: None
 
     def under(self, python: str, environment: Mapping[str, str]) -> "Bench":
         """Another interpreter or environment, with the same clock and telemetry."""
@@ -113,32 +122,37 @@ class Bench:
         assert frames
         return frames.answer(question)
 
-    def run(
+    def start(
         self,
-        label: Union[str, Callable[[Trial], str]],
+        label: Label,
         job: str,
         arguments: Json,
         timeout_s: Optional[float] = None,
         overhear: Callable[[bytes], None] = lambda _: None,
-    ) -> Trial:
+        watch_memory: Callable[[float], None] = lambda _: None,
+    ) -> Worker:
         """Adds `memory_drop_mib` to the reports, since RSS can miss the GPU's memory."""
-        import psutil
-
-        before = lowest = psutil.virtual_memory().available
+        before_mib = available_mib()
 
         def tick(trial: Trial) -> None:
-            nonlocal lowest
-            if trial.current_phase not in _NOT_THE_MODELS_MEMORY:
-                spare = trial.reports.get("spare_inputs_mib", 0) * 2**20
-                lowest = min(lowest, psutil.virtual_memory().available + spare)
-            phase = f": {trial.current_phase}" if trial.current_phase else ""
-            self.clock.show(label + phase if isinstance(label, str) else label(trial))
+            left_mib, reports = available_mib(), trial.reports
+            watch_memory(left_mib)
+            reports.setdefault("memory_drop_mib", 0.0)
+            if trial.current_phase not in _NOT_THE_MODELS_MEMORY and "orders" not in trial.phases:
+                drop_mib = before_mib - left_mib - reports.get("spare_inputs_mib", 0)
+                reports["memory_drop_mib"] = max(reports["memory_drop_mib"], drop_mib)
+            if not isinstance(label, str):
+                self.clock.show(label(trial))
+            elif trial.current_phase == "orders":
+                self.clock.show(f"{label.rpartition(', ')[0]}: calls")  # Those of all its company.
+            else:
+                self.clock.show(f"{label}: {trial.current_phase}" if trial.current_phase else label)
 
         def pass_on(output: bytes) -> None:
             overhear(output)
             self.clock.observer.output(output)
 
-        trial = run_worker(
+        return Worker(
             self.python,
             job,
             arguments,
@@ -148,8 +162,18 @@ class Bench:
             on_output=pass_on,
             answer=lambda question: self._answer(arguments, question),
         )
-        trial.reports["memory_drop_mib"] = (before - lowest) / 2**20
-        return trial
+
+    def run(
+        self,
+        label: Label,
+        job: str,
+        arguments: Json,
+        timeout_s: Optional[float] = None,
+        overhear: Callable[[bytes], None] = lambda _: None,
+    ) -> Trial:
+        with self.start(label, job, arguments, timeout_s, overhear) as worker:
+            attend([worker])
+        return worker.trial
 
     def prepare(self, label: str, job: str, arguments: Json) -> None:
         """Run a job without which nothing can be measured."""

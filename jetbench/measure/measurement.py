@@ -1,13 +1,14 @@
 """One model in one interpreter at one batch size, measured a process at a time."""
 
-from typing import List, Optional
+import os
+from typing import Callable, List, Optional
 
 from jetbench.compat import Json
 from jetbench.errors import InputError
-from jetbench.launch import Trial
+from jetbench.launch import Trial, Worker
 from jetbench.measure import page_cache, requests
 from jetbench.measure.bench import Bench
-from jetbench.measure.readings import Reading, read_trial
+from jetbench.measure.readings import Reading, memory_mib, read_trial
 from jetbench.measure.results import results_of
 from jetbench.measure.settings import Settings
 from jetbench.models import ModelFile
@@ -27,6 +28,10 @@ class Measurement:
         self.outcome = Result(model.name, FORMATS[model.format].variant, batch=batch)
         self.outcome.details["model_sha256"] = model.sha256()
         self.timeout_s = settings.timeout_s + (settings.duration_s or 0)
+        self.title = ""  # Where it is one of several.
+        self.size_mib = model.facts()["size_mib"]
+        self.expected_mib: Optional[float] = None  # Of memory, as its last process took.
+        self.answers: Json = {}
         self.last_output = ""
         self._bench, self._model, self._settings = bench, model, settings
         self.arguments: Json = {
@@ -43,25 +48,52 @@ class Measurement:
 
     def trial(self, label: str) -> None:
         """Add a reading, or end as failed or skipped. Bad input raises InputError."""
-        details = self.outcome.details
-        if self._settings.cold:
-            details["still_cached_pct"] = 100 * page_cache.evict(self._model.files())
-        else:
-            page_cache.warm(self._model.files())
+        self._get_ready()
         trial = self._bench.run(label, "time_model", self.arguments, self.timeout_s)
+        if trial.failure and self.falls_back_to_a_session(trial.failure.message):
+            self.trial(label)
+        else:
+            self.take(trial)
+
+    def start_for_orders(self, label: str, watch_memory: Callable[[float], None]) -> Worker:
+        """A trial that stays for orders, after a few calls of its own."""
+        self._get_ready()
+        calls = requests.own_calls_plan(self._settings, self._bench.monitor.measures_power)
+        arguments = {**self.arguments, "calls": calls, "takes_orders": True}
+        return self._bench.start(
+            label, "time_model", arguments, self.timeout_s, watch_memory=watch_memory
+        )
+
+    def take(self, trial: Trial, tally: Optional[str] = None) -> None:
+        """The end of `trial`, for one that has ended. `tally` names the calls that count."""
         failure, self.last_output = trial.failure, trial.output
         if failure is None or self._only_the_call_is_missing(trial):
-            self.readings.append(read_trial(trial, self._bench.monitor, self._bench.idle_power_mw))
+            reading = read_trial(trial, self._bench.monitor, self._bench.idle_power_mw, tally)
+            self.readings.append(reading)
+            self.expected_mib = memory_mib(reading.figures, reading.device)
+            if self.arguments.pop("answers", None):
+                self.answers = trial.reports.get("answers", {})
             if failure:
-                details["no_first_call"] = failure.message
-        elif self.falls_back_to_a_session(failure.message):
-            self.trial(label)
+                self.outcome.details["no_first_call"] = failure.message
         elif failure.kind != "input" or self.readings:
             mark_failed(self.outcome, trial)
         elif trial.reports.get("batch_is_fixed") and len(self._settings.batches) > 1:
             self.outcome.status, self.outcome.reason = "skipped", failure.message
         else:
-            raise InputError(failure.message)
+            name = self.outcome.model
+            subject = f"{name}: " if self.title == name else f"{self.title} ({name}): "
+            raise InputError(subject * bool(self.title) + failure.message)
+
+    def keep_answers(self) -> None:
+        """The next trial that ends also sets `answers`; see worker/answers.py."""
+        self.arguments["answers"] = os.path.join(self._bench.new_folder(), "answers.npz")
+
+    def _get_ready(self) -> None:
+        self._bench.before_trial()
+        if self._settings.cold:
+            self.outcome.details["still_cached_pct"] = 100 * page_cache.evict(self._model.files())
+        else:
+            page_cache.warm(self._model.files())
 
     def falls_back_to_a_session(self, error: str) -> bool:
         """Switch to the v1 loader, if that cures this error."""

@@ -24,7 +24,15 @@ class Reading(NamedTuple):
     details: ResultDetails
 
 
-def read_trial(trial: Trial, monitor: Monitor, idle_mw: Optional[float]) -> Reading:
+def memory_mib(figures: Figures, device: Optional[str]) -> float:
+    """RSS can miss what a GPU holds."""
+    return max(figures["peak_rss_mib"], figures["memory_drop_mib"] if device == "gpu" else 0)
+
+
+def read_trial(
+    trial: Trial, monitor: Monitor, idle_mw: Optional[float], tally: Optional[str] = None
+) -> Reading:
+    """With a `tally`, the latencies are of those calls, and the board's figures of its own."""
     reports = trial.reports
     batch = reports.get("batch", 1)
     figures = _startup_figures(trial)
@@ -37,7 +45,7 @@ def read_trial(trial: Trial, monitor: Monitor, idle_mw: Optional[float]) -> Read
         if name in trial.phases
     }
     if "calls" in reports:
-        calls = reports["calls"]
+        calls = reports["tallies"][tally] if tally else reports["calls"]
         figures.update(call_figures(calls, batch), **phases["calls"])
         figures.update(_energy_figures(trial, monitor, idle_mw))
         details.update({"calls_per_process": calls["count"], "over_time": over_time(calls)})
@@ -53,7 +61,9 @@ def read_trial(trial: Trial, monitor: Monitor, idle_mw: Optional[float]) -> Read
         {name: call_figures(calls, batch) for name, calls in styles.items() if "count" in calls},
         {name: calls["error"] for name, calls in styles.items() if "error" in calls},
         phases,
-        monitor.events(*trial.phases.get("calls", (trial.started, trial.ended))),
+        monitor.events(
+            *trial.phases.get("orders" if tally else "calls", (trial.started, trial.ended))
+        ),
         reports.get("device"),
         reports.get("batch"),
         details,

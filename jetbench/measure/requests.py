@@ -20,6 +20,8 @@ SESSION_RUNTIME = "tf_session"
 _PLAIN_PATH = re.compile(r"[\w ./+,=@-]+", re.ASCII)
 _USUAL_CALLS_S = 2.0
 _LONGEST_CALLS_S = 10.0  # How long a slow model may go on to collect enough calls for p99.
+_OWN_CALLS_S = 0.3
+_POWER_MARGIN_S = 0.1
 _OTHER_STYLES_PLAN = {"least_s": 0.5, "most_s": 3.0, "calls": 10, "warm_up_calls": 2}
 
 
@@ -80,6 +82,13 @@ def calls_plan(settings: Settings, measures_power: bool) -> Optional[Json]:
         "calls": calls_needed(99),
         "fps": settings.fps,
     }
+
+
+def own_calls_plan(settings: Settings, measures_power: bool) -> Json:
+    """Before a worker shares the board: calls in which the board's figures are its own."""
+    seconds = MIN_POWER_WINDOW_S + _POWER_MARGIN_S if measures_power else _OWN_CALLS_S
+    seconds = min(seconds, settings.duration_s or seconds)
+    return {"least_s": seconds, "most_s": seconds, "calls": 1, "fps": settings.fps}
 
 
 def other_styles_plan(settings: Settings) -> Optional[Json]:

@@ -31,6 +31,8 @@ def results_of(outcome: Result, readings: Sequence[Reading]) -> List[Result]:
     if not readings:
         return [headline]
     headline.details["events"] = [each.events for each in readings]
+    if "calls_per_process" in headline.details:
+        headline.details["fewest_calls"] = min(r.details["calls_per_process"] for r in readings)
     headline.details["phases"] = _phase_means(readings)
     styles = [
         result(name, [each.styles[name] for each in readings if name in each.styles], None)

@@ -31,9 +31,23 @@ def run_rounds(
     clock: Clock,
     run_trial: Callable[[Measured, str], Optional[str]],
 ) -> str:
+    """As `repeat_rounds`, where the trials of a round follow each other."""
+
+    def run_round(going: Sequence[Measured], number: str) -> Optional[str]:
+        return next(filter(None, (run_trial(each, number) for each in going)), None)
+
+    return repeat_rounds(measurements, rounds, clock, run_round)
+
+
+def repeat_rounds(
+    measurements: Sequence[Measured],
+    rounds: Rounds,
+    clock: Clock,
+    run_round: Callable[[Sequence[Measured], str], Optional[str]],
+) -> str:
     """A round has one trial of each that has not failed, so a drifting board treats all alike.
 
-    `run_trial` gets the round in words ("2 of 5"), and ends the loop by giving a reason.
+    `run_round` gets the round in words ("2 of 5"), and ends the loop by giving a reason.
     Returns that reason, or "runs", "most", "budget" or "failed".
     """
     began_s, done, planned = clock.elapsed_s, 0, rounds.runs or 1
@@ -44,10 +58,9 @@ def run_rounds(
         if not going:
             return "failed"
         done += 1
-        for each in going:
-            reason = run_trial(each, f"{done} of {planned}" if rounds.runs else str(done))
-            if reason:
-                return reason
+        reason = run_round(going, f"{done} of {planned}" if rounds.runs else str(done))
+        if reason:
+            return reason
         now_s = clock.elapsed_s
         round_s = (now_s - began_s) / done
         if not rounds.runs:

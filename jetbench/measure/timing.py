@@ -12,7 +12,7 @@ from jetbench.record import Record, Result
 
 # Past these counts the interval narrows too slowly to be worth a wait nobody asked for.
 _MOST_LOADS = 10
-_MOST_CALLING_RUNS = 5
+MOST_CALLING_RUNS = 5
 FEW_RUNS = 3  # The fewest that give a usable interval.
 
 
@@ -38,7 +38,7 @@ class Timing:
                 provisional.details["telemetry"] = bench.monitor.describe()
                 bench.clock.observer.provisional(bench.judge(provisional))
 
-        most = _MOST_CALLING_RUNS if settings.timed_calls else _MOST_LOADS
+        most = MOST_CALLING_RUNS if settings.timed_calls else _MOST_LOADS
         rounds = Rounds(settings.runs, 1, most, bench.clock.elapsed_s + settings.budget_s)
         run_rounds(self.measurements, rounds, bench.clock, run_trial)
         if all(each.outcome.status == "skipped" for each in self.measurements):

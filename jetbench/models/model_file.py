@@ -62,6 +62,11 @@ class ModelFile(NamedTuple):
         found = (path for pattern in patterns for path in Path(self.path).glob(pattern))
         return sorted(str(path) for path in found if path.is_file())
 
+    def all_files(self) -> List[str]:
+        """All that a copy needs. A tuned folder brings its own code."""
+        found = Path(self.path).rglob("*") if self.format == "tuned" else []
+        return [str(path) for path in found if path.is_file()] or self.files()
+
     def sha256(self) -> str:
         return sha256_of(self.files())
 

@@ -66,6 +66,7 @@ class ProgramTiming:
         run_rounds([self], Rounds(runs), self._bench.clock, run_trial)
 
     def _trial(self, label: str) -> None:
+        self._bench.before_trial()
         self._output, monitor = OutputTail(), self._bench.monitor
         watched = watch_once(self._command, self._options, functools.partial(self._launch, label))
         self.details.setdefault("program", watched.program)

@@ -21,6 +21,7 @@ class Holds(enum.Flag):
     FIXES = enum.auto()
     COMPARISON = enum.auto()
     SUITE = enum.auto()
+    SEVERAL = enum.auto()  # Models that were timed as they are, outside a suite.
     HISTORY = enum.auto()
 
 
@@ -47,6 +48,7 @@ def contents_of(record: Record) -> Holds:
         Holds.FIXES: "fix" in details,
         Holds.COMPARISON: "comparison" in details,
         Holds.SUITE: "night" in details,
+        Holds.SEVERAL: "models" in details and "night" not in details,
         Holds.HISTORY: bool({"runs", "baselines", "clock_resets"} & set(details)),
     }
     return Holds(sum(flag.value for flag, is_held in held.items() if is_held))
@@ -55,7 +57,7 @@ def contents_of(record: Record) -> Holds:
 def has_own_answer(record: Record) -> bool:
     """Whether it is about more than a checkup, a model or a program, each taken alone."""
     of_tuning = Holds.TUNING | Holds.PREPARATION | Holds.POWER_MODES | Holds.FIXES
-    of_records = Holds.COMPARISON | Holds.SUITE | Holds.HISTORY | Holds.LOG_FILE
+    of_records = Holds.COMPARISON | Holds.SUITE | Holds.SEVERAL | Holds.HISTORY | Holds.LOG_FILE
     return bool(contents_of(record) & (of_tuning | of_records))
 
 

@@ -132,8 +132,17 @@ def changes_for(model: str, before: Optional[Record], after: Optional[Record]) -
         each.results[0].details.get("settings", {}) if each.results else {} for each in (old, new)
     )
     return changes + changes_among(
-        *((f"{name} of {model}", was[name], now.get(name)) for name in was)
+        *((f"{name} of {model}", _set_to(was[name]), _set_to(now.get(name))) for name in was)
     )
+
+
+def _set_to(setting: Optional[str]) -> Optional[str]:
+    return "not set" if setting == "None" else setting
+
+
+def is_lasting(change: Change) -> bool:
+    """Whether it is neither a model's file nor something that passes."""
+    return not change["what"].startswith(("model file", *_DISTURBANCES.values()))
 
 
 def _of_model(record: Record, model: str) -> Record:

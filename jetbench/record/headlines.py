@@ -9,15 +9,13 @@ from jetbench.record.types.details import Tuning
 from jetbench.record.types.telemetry import Events
 
 OTHER_CALL_STYLES = ("predict", "predict_on_batch", "eager")
+TOGETHER, ALONE, GROUP = "together", "alone", "group"  # A group's members, and the whole.
+ASIDES = (*OTHER_CALL_STYLES, ALONE)
 
 
 def headlines(record: Record) -> List[Result]:
     """The finished results, one for each batch size."""
-    return [
-        result
-        for result in record.results
-        if result.status == "ok" and result.variant not in OTHER_CALL_STYLES
-    ]
+    return [each for each in record.results if each.status == "ok" and each.variant not in ASIDES]
 
 
 def headline(record: Record) -> Optional[Result]:

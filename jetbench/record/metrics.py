@@ -21,6 +21,7 @@ class Use(enum.Flag):
     KEY = enum.auto()  # Charted where there is room for a few only.
     CANDIDATES = enum.auto()  # In tune's table.
     FRAMES = enum.auto()  # A figure of a program's frames.
+    IN_BURSTS = enum.auto()  # Short bursts of calls give it, so two models can alternate.
 
 
 class Kind(NamedTuple):
@@ -52,6 +53,11 @@ class Kind(NamedTuple):
         return self.column or self.label
 
     @property
+    def short_label(self) -> str:
+        """Among the figures of models and programs alike."""
+        return f"frame {self.label}" if self.name.startswith("frame_p") else self.column_label
+
+    @property
     def row_label(self) -> str:
         return f"- {self.label}" if self.part_of else self.label
 
@@ -60,6 +66,7 @@ _STARTUP, _CALLS, _FRAMES = Use.STARTUP, Use.CALLS, Use.FRAMES
 _LIMITED = Use.COMPARED | Use.BUDGET
 _GUARDED = _LIMITED | Use.STORED
 _CHIEF = _GUARDED | Use.KEY | Use.CANDIDATES
+_TIMED = Use.CALLS | Use.IN_BURSTS
 _SENSOR = Use.BOARD | Use.SAMPLED
 _FEW_CALLS = "A process made too few calls for it. Raise --duration."
 _NO_POWER = "The board's power could not be read; `jetbench infer` says why."
@@ -79,11 +86,12 @@ _TABLE = (
     Kind("memory_drop_mib", "drop in available memory", _STARTUP, column="memory drop"),
     Kind("load_protobuf_s", "pure-Python protobuf in the load", Use.NONE),
     Kind("protobuf_s", "pure-Python protobuf up to the first result", Use.NONE),
-    Kind("latency_p50_ms", "p50", _CALLS | _CHIEF, "Median latency"),
-    Kind("latency_p90_ms", "p90", _CALLS | _GUARDED, "p90 latency", if_missing=_FEW_CALLS),
-    Kind("latency_p99_ms", "p99", _CALLS | _GUARDED, "p99 latency", if_missing=_FEW_CALLS),
-    Kind("throughput_per_s", "throughput", _CALLS | _LIMITED, more_is_better=True),
+    Kind("latency_p50_ms", "p50", _TIMED | _CHIEF, "Median latency"),
+    Kind("latency_p90_ms", "p90", _TIMED | _GUARDED, "p90 latency", if_missing=_FEW_CALLS),
+    Kind("latency_p99_ms", "p99", _TIMED | _GUARDED, "p99 latency", if_missing=_FEW_CALLS),
+    Kind("throughput_per_s", "throughput", _TIMED | _LIMITED, more_is_better=True),
     Kind("dropped_frames_pct", "frames dropped", _CALLS | Use.BUDGET),
+    Kind("slowest_call_ms", "slowest call", Use.NONE),
     Kind("duty_pct", "time in calls", Use.NONE),
     Kind("latency_drift_pct", "drift, first to last quarter", _CALLS, signed=True),
     Kind("rss_growth_mib", "memory growth", _CALLS, signed=True),
@@ -125,6 +133,7 @@ _TABLE = (
     Kind("wall_s", "run time", Use.NONE),
     Kind("speedup", "speed-up", Use.NONE, more_is_better=True),
     Kind("speedup_over_function", "speed-up over tf.function", Use.NONE, more_is_better=True),
+    Kind("slowdown", "in company, over alone", Use.NONE),
     Kind("accuracy_pct", "accuracy", Use.NONE, more_is_better=True),
     Kind("map_pct", "mAP", Use.NONE, "mAP", more_is_better=True),
     Kind("agreement_pct", "same top class", Use.NONE, more_is_better=True),

@@ -14,7 +14,7 @@ from jetbench.report.sections.checks import (
 from jetbench.report.sections.comparison import comparison_blocks
 from jetbench.report.sections.fix import fix_blocks
 from jetbench.report.sections.history import history_blocks
-from jetbench.report.sections.log import log_blocks
+from jetbench.report.sections.log import log_answer_blocks, log_blocks
 from jetbench.report.sections.model import model_blocks
 from jetbench.report.sections.next_steps import next_step_blocks
 from jetbench.report.sections.power_modes import power_modes_blocks
@@ -26,13 +26,15 @@ from jetbench.report.sections.results import (
     telemetry_blocks,
     trace_blocks,
 )
-from jetbench.report.sections.run import run_figure_blocks
+from jetbench.report.sections.several import each_model_blocks, several_blocks
 from jetbench.report.sections.trtexec import trtexec_blocks
 from jetbench.report.sections.tune import tune_blocks
 
 # Each gives no blocks for a record that has nothing of its kind.
 _SECTIONS: Sequence[Callable[[Record], List[Block]]] = (
     answer_blocks,
+    log_answer_blocks,
+    several_blocks,
     tune_blocks,
     prepare_blocks,
     power_modes_blocks,
@@ -46,7 +48,7 @@ _SECTIONS: Sequence[Callable[[Record], List[Block]]] = (
     lambda record: list(record.findings),
     failure_output_blocks,
     model_blocks,
-    run_figure_blocks,
+    each_model_blocks,
     calls_blocks,
     trace_blocks,
     startup_blocks,

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from typing import Iterator, List, Tuple
+from typing import Iterator, List, Sequence, Tuple
 
 from jetbench.record import Metric, number
 from jetbench.record.types.model import Tensor
@@ -31,10 +31,30 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most]} ..."
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count or 'no'} {noun}{'s' * (count != 1)}"
+
+
+def some_of(names: Sequence[str], most: int = 3, between: str = ", ") -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return between.join(names[:most]) + more
+
+
+def duration_text(seconds: float) -> str:
+    """Roughly, for a wait."""
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.0f} hours"
+
+
 def interval(metric: Metric) -> str:
     if metric.low is None or metric.high is None:
         return ""
     return f"{number(metric.low)} to {number(metric.high)}"
+
+
+def times_text(ratio: Metric) -> str:
+    return f"{number(ratio.value)}x" + (f" ({interval(ratio)})" if interval(ratio) else "")
 
 
 def typed_shape(tensor: Tensor) -> str:

@@ -17,6 +17,8 @@ _MODELS_SHARE = 0.5  # Of a frame.
 _WASTED_CALLS = ("model-loaded-in-loop", "retracing", "predict-in-loop")
 _MEMORY = ("oom-kill", "gpu-oom", "swap-thrash")
 _THROTTLING = ("thermal-throttling", "over-current")
+# A tuned folder that is for the GPU refuses to load without it.
+_CPU_FORMATS = {"tflite": "TFLite never does", "tuned": "The folder was tuned for the CPU"}
 _GPU_LOST = (
     "cpu-only-wheel", "cuda-libs-missing", "wheel-jetpack-mismatch", "docker-no-nvidia-runtime",
     "gpu-device-permission", "gpu-hidden", "no-gpu-found",
@@ -105,7 +107,7 @@ def _load_in_words(result: Result) -> str:
 
 
 def _lost_gpu(record: Record, result: Result) -> Optional[Bottleneck]:
-    if result.device == "gpu" or _cpu_was_chosen(record) or result.status != "ok":
+    if result.device == "gpu" or _why_on_the_cpu(record) or result.status != "ok":
         return None
     if result.device == "cpu" and record.board.get("is_jetson"):
         return Bottleneck(
@@ -118,9 +120,11 @@ def _lost_gpu(record: Record, result: Result) -> Optional[Bottleneck]:
     return _from_findings(record, "cpu-fallback", _GPU_LOST)
 
 
-def _cpu_was_chosen(record: Record) -> bool:
-    is_tflite = record.details.get("model", {}).get("format") == "tflite"
-    return is_tflite or record.details.get("method", {}).get("device") == "cpu"
+def _why_on_the_cpu(record: Record) -> Optional[str]:
+    """Where that is no fault."""
+    if record.details.get("method", {}).get("device") == "cpu":
+        return "The CPU was asked for"
+    return _CPU_FORMATS.get(str(record.details.get("model", {}).get("format")))
 
 
 def _busy_gpu(record: Record, result: Result) -> Optional[Bottleneck]:
@@ -174,7 +178,7 @@ def _launch_overhead(record: Record, result: Result) -> Optional[Bottleneck]:
 def _no_gpu(record: Record, result: Result) -> Optional[Bottleneck]:
     if result.device != "cpu" or result.status != "ok":
         return None
-    why = "It was run there by choice" if _cpu_was_chosen(record) else "The runtime sees no GPU"
+    why = _why_on_the_cpu(record) or "The runtime sees no GPU"
     return Bottleneck(
         kind="cpu", evidence=f"{why}; it kept {figure(result, 'cpu_cores'):.1f} CPU cores busy."
     )
@@ -184,6 +188,6 @@ def _what_is_known(result: Result) -> str:
     if result.status != "ok":
         return "The measurement did not finish."
     known = [_load_in_words(result) if _gpu_load_pct(result) >= 0 else "GPU load was not measured"]
-    if "trace" in result.details:
+    if "trace" in result.details and "layers" not in result.details.get("graph", {}):
         known.append(f"ops on the CPU took {_cpu_ops_share(result):.0%} of a call")
     return f"{', and '.join(known)}."

@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from typing import Iterable, List, Sequence
+from typing import Iterable, List, Optional, Sequence
 
 from jetbench.record import Metric
 from jetbench.stats.nights import squares_about_mean
@@ -47,6 +47,19 @@ def verdict_of(ratio: Metric, threshold: float) -> str:
     if ratio.high < 1 / most:
         return "faster"
     return "same" if 1 / most <= ratio.low and ratio.high <= most else "inconclusive"
+
+
+def runs_to_decide(ratio: Metric, runs: int, threshold: float, most: int) -> Optional[int]:
+    """How many would close an open verdict, if they left the ratio and its noise as they are."""
+    if ratio.high is None or runs < 2:
+        return None
+    noise = math.log(ratio.high / ratio.value) * math.sqrt(runs) / student_quantile(runs - 1, 0.95)
+    gap = abs(abs(math.log(ratio.value)) - math.log1p(threshold))
+    while runs < most:
+        runs = min(most, max(runs + 1, int(runs * 1.1)))
+        if student_quantile(runs - 1, 0.95) * noise / math.sqrt(runs) < gap:
+            return runs
+    return None
 
 
 def overall_verdict(verdicts: Iterable[str], of_none: str) -> str:

@@ -9,7 +9,7 @@ from jetbench.history.runs import METRICS
 from jetbench.measure.settings import MOST_RUNS
 from jetbench.report.saving import RENDERERS
 from jetbench.rules.engine import require_known
-from jetbench.suite.model_config import SuiteModel, read_model
+from jetbench.suite.model_config import SuiteModel, read_entry
 from jetbench.suite.yaml_values import (
     Value,
     for_the_system,
@@ -40,6 +40,7 @@ class Suite(NamedTuple):
     runs: Optional[int] = None
     threshold: float = 0.05
     gate: Sequence[str] = ("load_s", "ready_s", "latency_p50_ms", "frame_ms")
+    live: bool = True
     board: BoardState = BoardState()
     busy_above: float = 0.35  # More than one core of a Nano's four.
     fail_after_skips: int = 3
@@ -65,17 +66,18 @@ def _models(value: Value) -> List[SuiteModel]:
         raise value.mistake(f"A suite has at most {_MOST_MODELS} models.")
     names = set()
 
-    def read(entry: Value) -> SuiteModel:
-        model = read_model(entry)
-        if model.name in names:
-            raise entry.mistake(
-                f"Two models are called {model.name}, and would share one history. "
-                "Give each a `name` of its own."
-            )
-        names.add(model.name)
-        return model
+    def read(entry: Value) -> List[SuiteModel]:
+        models = read_entry(entry)
+        for model in models:
+            if model.name in names:
+                raise entry.mistake(
+                    f"Two models are called {model.name}, and would share one history. "
+                    "Give each a `name` of its own."
+                )
+            names.add(model.name)
+        return models
 
-    return value.each(read)
+    return [model for models in value.each(read) for model in models]
 
 
 def _board(value: Value) -> BoardState:
@@ -118,6 +120,7 @@ _KEYS: Dict[str, Callable[[Value], Any]] = {
     "runs": lambda value: value.count(MOST_RUNS),
     "threshold": share,
     "gate": lambda value: value.each(lambda each: each.word(METRICS, "metric")),
+    "live": Value.truth,
     "board": _board,
     "busy_above": share,
     "fail_after_skips": lambda value: value.count(_MOST_SKIPS),

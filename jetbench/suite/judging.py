@@ -6,10 +6,11 @@ from jetbench.history.baselines import baseline_of
 from jetbench.history.runs import figures_of
 from jetbench.history.store import Store
 from jetbench.record import Record, headlines, kind_of
-from jetbench.record.differences import changes_for
+from jetbench.record.differences import changes_for, is_lasting
 from jetbench.record.types.history import Budget, Change, Gate
 from jetbench.stats.baseline import judge_night
 from jetbench.stats.ratio import overall_verdict
+from jetbench.suite.blame import reconsider, weigh_reference
 from jetbench.suite.config import Suite
 from jetbench.suite.model_config import SuiteModel
 
@@ -23,7 +24,7 @@ def judge_against_baselines(record: Record, store: Store, suite: Suite) -> List[
         for figure in figures_of(result)
         if figure.series.metric in suite.gate
     ]
-    gates, doubtful, references = [], [], {}
+    gates, doubtful, baselines = [], [], {}
     for (series, value, trials), first_runs in figures:
         gate = Gate(
             **series.named(),
@@ -41,16 +42,21 @@ def judge_against_baselines(record: Record, store: Store, suite: Suite) -> List[
             gate["ratio"], gate["baseline_runs"] = judged.ratio.to_dict(), len(baseline.runs)
             gate["measured_again"] = bool(again)
             doubtful += [series.model] * judged.wants_more
-            if judged.verdict == "slower" or series.model not in references:
-                references[series.model] = baseline.runs[-1]
+            if judged.verdict == "slower" or series.model not in baselines:
+                baselines[series.model] = baseline.runs
         gates.append(gate)
     changes: List[Change] = []
-    for model, run in references.items():
-        changes += [c for c in changes_for(model, store.record(run), record) if c not in changes]
+    for model, runs in baselines.items():
+        own = changes_for(model, store.record(runs[-1]), record)
+        changes += [each for each in own if each not in changes]
+        weigh_reference(record, store, model, runs)
+        for gate in (each for each in gates if each["model"] == model):
+            reconsider(gate, record, suite.threshold, any(map(is_lasting, own)))
     verdict = overall_verdict((gate["verdict"] for gate in gates), "no-baseline")
     record.details.update({"verdict": verdict, "gates": gates, "changes": changes})
     record.details["threshold"] = suite.threshold
-    return doubtful
+    shown = {gate["model"] for gate in gates if gate["verdict"] == "slower" and "live" in gate}
+    return [model for model in doubtful if model not in shown]
 
 
 def fell_to_the_cpu(record: Record, store: Store, models: Sequence[SuiteModel]) -> List[str]:

@@ -7,12 +7,17 @@ from typing import Any, Callable, Dict, List, Mapping, NamedTuple, Sequence, Tup
 
 from jetbench.errors import InputError
 from jetbench.measure.settings import MOST_RUNS, Settings
+from jetbench.measure.together import MOST_MEMBERS
 from jetbench.profile.commands import script_of
 from jetbench.record import Use, kind_of, names_for
 from jetbench.suite.yaml_values import Value, for_the_system, in_unit_of, some_seconds
 
 _SETTING_OF_KEY = {"duration": "duration_s", "timeout": "timeout_s"}
 _OF_A_COMMAND = ("command", "use", "name", "budgets", "runs", "duration", "timeout")
+_OF_A_GROUP = ("together", "name", "budgets", "runs", "duration")
+_NOT_OF_A_MEMBER = ("command", "measure", "runs", "duration", "trace", "call_styles")
+_OF_THE_WHOLE = ("peak_rss_mib", "power_mw", "max_temp_c")
+_NEVER_A_MEMBERS = ("power_mw", "max_temp_c", "energy_per_call_mj")
 _START_UP_OF_A_COMMAND = ("import_s", "load_s", "first_call_s", "ready_s")
 _SHELL_SYNTAX = re.compile(r"[|&;<>$`*~\n]|^\w+=")
 _LARGEST_SIZE = 2**29
@@ -26,6 +31,7 @@ class SuiteModel(NamedTuple):
     budgets: Mapping[str, float] = {}
     command: Sequence[str] = ()  # A program, in place of a model.
     use: Sequence[str] = ()
+    members: Sequence[str] = ()  # Of a group, in place of a model. Each has an entry of its own.
 
 
 def name_of(path: str) -> str:
@@ -37,10 +43,43 @@ def plain_name(text: str) -> str:
     return "".join(each if each.isprintable() else "?" for each in text.strip())[:_LONGEST_NAME]
 
 
-def read_model(value: Value) -> SuiteModel:
+def read_entry(value: Value) -> List[SuiteModel]:
+    """A group gives its members, and then itself."""
+    given = value.table({**_KEYS, "together": _members}) if value.is_table else {}
+    if "together" not in given:
+        return [_model(value, given)]
+    foreign = [key for key in given if key not in _OF_A_GROUP]
+    foreign += [f"a budget for {n}" for n in given.get("budgets", {}) if n not in _OF_THE_WHOLE]
+    if foreign:
+        raise value.mistake(f"A group cannot have {foreign[0]}. Give that to one of its models.")
+    name = plain_name(given.get("name", "+".join(each.name for each in given["together"])))
+    members = [
+        m._replace(name=f"{name[: _LONGEST_NAME // 2]}/{m.name}"[:_LONGEST_NAME])
+        for m in given["together"]
+    ]
+    settings = Settings(runs=given.get("runs"), duration_s=given.get("duration"))
+    names = [each.name for each in members]
+    return [*members, SuiteModel(name, "", settings, given.get("budgets", {}), members=names)]
+
+
+def _members(value: Value) -> List[SuiteModel]:
+    def member(entry: Value) -> SuiteModel:
+        given = entry.table(_KEYS) if entry.is_table else {}
+        foreign = [key for key in given if key in _NOT_OF_A_MEMBER]
+        foreign += ["several batch sizes"] * (len(given.get("batch", ())) > 1)
+        foreign += [f"a budget for {n}" for n in given.get("budgets", {}) if n in _NEVER_A_MEMBERS]
+        if foreign:
+            raise entry.mistake(f"A model in a group cannot have {foreign[0]}.")
+        return _model(entry, given)
+
+    if not (value.is_list and 2 <= len(value.node.value) <= MOST_MEMBERS):
+        raise value.mistake(f"`together` lists from 2 to {MOST_MEMBERS} models.")
+    return value.each(member)
+
+
+def _model(value: Value, given: Dict[str, Any]) -> SuiteModel:
     if not value.is_table:
         return SuiteModel(name_of(value.path()), value.path())
-    given = value.table(_KEYS)
     if "path" not in given and "command" not in given:
         raise value.mistake("Give the model's path, or a command.")
     _require_keys_of_its_kind(value, given)

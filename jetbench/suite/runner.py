@@ -15,11 +15,12 @@ from jetbench.measure.bench import Bench
 from jetbench.record import Record, Result
 from jetbench.record.types.details import Details
 from jetbench.record.types.history import ClockReset, ListedRun
+from jetbench.rules.gathering import gather_findings
 from jetbench.stack import read_stack
 from jetbench.suite import identity
+from jetbench.suite.blame import slow_nights_in_a_row
 from jetbench.suite.conditions import unmet_state
 from jetbench.suite.config import Suite
-from jetbench.suite.findings import gather_findings
 from jetbench.suite.hooks import around_run
 from jetbench.suite.judging import budgets_of, fell_to_the_cpu
 from jetbench.suite.lock import run_lock
@@ -112,10 +113,11 @@ def _clock_resets(store: Store, record: Record) -> List[ClockReset]:
 
 def _judge_and_store(suite: Suite, bench: Bench, store: Store, record: Record) -> None:
     details, night = record.details, record.details["night"]
+    night["fail_after_skips"] = suite.fail_after_skips
     if details["verdict"] == "skipped":
         night["skips_in_a_row"] = 1 + store.skips_in_a_row(details["board_id"])
-        night["fail_after_skips"] = suite.fail_after_skips
     else:
+        night["slow_nights_in_a_row"] = slow_nights_in_a_row(record, store, suite.fail_after_skips)
         details["budgets"] = budgets_of(record, suite.models)
         night["fell_to_the_cpu"] = fell_to_the_cpu(record, store, suite.models)
     night["clock_resets"] = _clock_resets(store, record)

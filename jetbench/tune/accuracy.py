@@ -10,7 +10,7 @@ from jetbench.tune.job import Job
 from jetbench.tune.options import TuneOptions
 
 # As shares of an output's variation between inputs. Another thread count alone can cost 0.001.
-_TOLERANCES = {"full": 0.005, "half": 0.02, "int8": 0.05}
+TOLERANCES = {"full": 0.005, "half": 0.02, "int8": 0.05}
 _NEAR_MISS_FACTOR = 2
 _WORSE_AT_ANOTHER_SIZE = 3  # There are few such inputs, so their errors scatter more.
 _BROKEN = 0.5  # An output so far off is wrong, even if its top class is right.
@@ -25,7 +25,7 @@ def accuracy_limits(job: Job, precision: str) -> Json:
     if precision == "full" and gpu and gpu["capability"] >= _FIRST_WITH_TF32:
         precision = "half"
     return {
-        "tolerance": _TOLERANCES[precision] if options.tolerance is None else options.tolerance,
+        "tolerance": TOLERANCES[precision] if options.tolerance is None else options.tolerance,
         "score_threshold": options.score_threshold,
         "comparison": options.comparison,
         "min_score": options.min_score,
@@ -93,7 +93,7 @@ def _too_far_off(accuracy: Accuracy, precision: str) -> str:
     said = (
         f"Rejected. {what} is off by {error:.3g}, against a tolerance of {accuracy['tolerance']:g}"
     )
-    if error <= _NEAR_MISS_FACTOR * _TOLERANCES[precision]:
+    if error <= _NEAR_MISS_FACTOR * TOLERANCES[precision]:
         return f"{said}; --tolerance {_rounded_up(error):g} would pass it."
     if precision == "full":
         return f"{said}. Rounding does not explain that: the conversion is broken."

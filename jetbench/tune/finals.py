@@ -1,11 +1,13 @@
-"""Measures the finalists in turns until they are told apart, and names the winner."""
+"""Measures the finalists side by side until they are told apart, and names the winner."""
 
 import functools
 from typing import Callable, List, Optional, Sequence
 
 from jetbench.measure.measurement import Measurement
-from jetbench.measure.rounds import Rounds, run_rounds
+from jetbench.measure.rounds import Rounds, repeat_rounds
+from jetbench.measure.side_by_side import SideBySide
 from jetbench.record import Metric
+from jetbench.record.types.details import Alternation
 from jetbench.record.types.result import Figures
 from jetbench.runtimes.description import Candidate
 from jetbench.stats.ratio import paired_ratio, unpaired_ratio
@@ -74,15 +76,15 @@ class Entrant:
         return gain.low > 1 or 1 / _WORTHWHILE_GAIN <= gain.low <= gain.high <= _WORTHWHILE_GAIN
 
 
-def run_finals(entrants: Sequence[Entrant], job: Job) -> None:
+def run_finals(entrants: Sequence[Entrant], job: Job, metric: str) -> Alternation:
     """One that is settled sits out, so that a slow baseline does not use up the others' time."""
     settings, (least, _) = job.bench.settings, _ROUNDS
+    side_by_side = SideBySide(job.bench, settings._replace(fps=None), metric)
 
-    def run_trial(entrant: Entrant, number: str) -> Optional[str]:
-        entrant.measurement.trial(f"round {number}, {entrant.candidate.name}")
-        going = [each for each in entrants if each.is_going]
-        rounds = {len(each.measurement.readings) for each in going}
-        if settings.runs or len(rounds) != 1 or min(rounds) < least:
+    def run_round(going: Sequence[Entrant], number: str) -> Optional[str]:
+        while not side_by_side.run_round([each.measurement for each in going], f"round {number}"):
+            going = [each for each in going if each.is_going]
+        if settings.runs or not going or len(going[0].measurement.readings) < least:
             return None
         leader = best_of(going)
         for each in going:
@@ -90,7 +92,8 @@ def run_finals(entrants: Sequence[Entrant], job: Job) -> None:
         return None if any(each.is_going for each in going if each is not leader) else "decided"
 
     rounds = Rounds(settings.runs, *_ROUNDS, settings.budget_s + job.builds.spent_s)
-    run_rounds(entrants, rounds, job.bench.clock, run_trial)
+    repeat_rounds(entrants, rounds, job.bench.clock, run_round)
+    return side_by_side.facts
 
 
 def best_of(entrants: Sequence[Entrant]) -> Entrant:

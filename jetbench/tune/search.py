@@ -9,6 +9,7 @@ import math
 import os
 from typing import Dict, List, Optional, Sequence, Tuple
 
+from jetbench.measure.readings import memory_mib
 from jetbench.record import Metric, Result, kind_of
 from jetbench.record.types.details import Tuning
 from jetbench.record.types.result import Figures
@@ -84,7 +85,7 @@ class Search:
             return self.baseline
         beside = [self._candidates[n] for n in self._passed() if n == FUNCTION]
         entrants = list(map(self._entrant, _once_each([self.baseline, *finalists, *beside])))
-        run_finals(entrants, self._job)
+        self.outcome["alternation"] = run_finals(entrants, self._job, self._metric)
         baseline = entrants[0]
         function = next((each for each in entrants if each.candidate.name == FUNCTION), None)
         for each in entrants:
@@ -115,14 +116,13 @@ class Search:
             result.metrics["speedup"] = Metric(usual / cost)
 
     def _cost(self, result: Result) -> float:
-        figures = {name: metric.value for name, metric in result.metrics.items()}
-        return self._cost_of(figures, result.device) or math.inf
+        return self._cost_of(_figures(result), result.device) or math.inf
 
     def _cost_of(self, figures: Figures, device: Optional[str]) -> Optional[float]:
         """Lower is better. None if this process did not measure it."""
         value = figures.get(self._metric)
-        if value and self._metric == "peak_rss_mib" and device == "gpu":  # RSS can miss the GPU's.
-            value = max(value, figures["memory_drop_mib"])
+        if value and self._metric == "peak_rss_mib":
+            value = memory_mib(figures, device)
         return 1 / value if value and kind_of(self._metric).more_is_better else value
 
     def _passed(self) -> List[str]:
@@ -171,9 +171,11 @@ class Search:
 
     def _entrant(self, candidate: Candidate) -> Entrant:
         measurement = self._runner.measurement(candidate, final=True)
-        first_cost = self._cost(self.results[candidate.name])
+        first = self.results[candidate.name]
+        measurement.title = candidate.name
+        measurement.expected_mib = memory_mib(_figures(first), first.device)
         return Entrant(
-            candidate, measurement, self._cost_of, first_cost, self._sacrifice(candidate)
+            candidate, measurement, self._cost_of, self._cost(first), self._sacrifice(candidate)
         )
 
     def _in_the_running(self, entrants: List[Entrant]) -> List[Entrant]:
@@ -215,6 +217,10 @@ class Search:
             speedup = entrant.speedup_over(rival) if rival and rival is not entrant else None
             if speedup:
                 result.metrics[metric] = speedup
+
+
+def _figures(result: Result) -> Figures:
+    return {name: metric.value for name, metric in result.metrics.items()}
 
 
 def _once_each(candidates: Sequence[Candidate]) -> List[Candidate]:

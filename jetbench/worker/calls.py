@@ -13,6 +13,7 @@ _WARM_UP_CALLS = 10
 _WARM_UP_S = (0.3, 5.0)  # At least, at most.
 _KEPT_CALLS = 10_000  # A uniform sample of this size holds p99 well, and memory stays flat.
 _MEMORY_READINGS = 20
+_CLOSEST_READINGS_S = 0.1
 
 
 def warm_up(call: Call, feeds: List[Arrays]) -> List[float]:
@@ -31,40 +32,72 @@ def warm_up(call: Call, feeds: List[Arrays]) -> List[float]:
 
 
 def time_calls(call: Call, feeds: List[Arrays], plan: Dict[str, Any]) -> Dict[str, Any]:
-    """Runs for `least_s`, then on until `calls` are made or `most_s` is reached."""
-    kept: List[Tuple[float, float]] = []
-    memory: List[Tuple[float, float]] = []
-    chooser = random.Random(0)
-    camera = _Camera(plan["fps"]) if plan.get("fps") else None
-    busy_s = next_reading = 0.0
-    cpu_start, start = time.process_time(), time.perf_counter()
-    for count, feed in enumerate(itertools.cycle(feeds), 1):
-        before = time.perf_counter()
-        call(feed)
-        after = time.perf_counter()
-        busy_s += after - before
-        timing = (round(before - start, 4), round((after - before) * 1000, 5))
-        if count <= _KEPT_CALLS:
-            kept.append(timing)
-        elif chooser.random() < _KEPT_CALLS / count:
-            kept[chooser.randrange(_KEPT_CALLS)] = timing
-        if after - start >= next_reading:
-            memory.append((after - start, rss_mib()))
-            next_reading += plan["least_s"] / _MEMORY_READINGS
+    tally = Tally(call, feeds)
+    tally.add_stretch(plan)
+    return tally.summary()
+
+
+class Tally:
+    """The calls of one or more stretches, on a clock that stands still between them."""
+
+    def __init__(self, call: Call, feeds: List[Arrays]) -> None:
+        self._call, self._feeds = call, itertools.cycle(feeds)
+        self._kept: List[Tuple[float, float]] = []
+        self._memory: List[Tuple[float, float]] = []
+        self._chooser = random.Random(0)
+        self._count = self._dropped = 0
+        self._elapsed_s = self._busy_s = self._cpu_s = self._next_reading_s = 0.0
+        self._is_paced = False
+
+    def add_stretch(self, plan: Dict[str, Any]) -> List[float]:
+        """Runs for `least_s`, then on until `calls` are made or `most_s` is reached.
+
+        Gives its latencies in ms and in order, or the first of very many.
+        """
+        call, latencies_ms = self._call, []
+        camera = _Camera(plan["fps"]) if plan.get("fps") else None
+        cpu_start, start = time.process_time(), time.perf_counter()
+        origin = start - self._elapsed_s
+        for count, feed in enumerate(self._feeds, 1):
+            before = time.perf_counter()
+            call(feed)
+            after = time.perf_counter()
+            self._busy_s += after - before
+            latency_ms = round((after - before) * 1000, 5)
+            self._keep((round(before - origin, 4), latency_ms))
+            if count <= _KEPT_CALLS:
+                latencies_ms.append(latency_ms)
+            if after - origin >= self._next_reading_s:
+                self._memory.append((after - origin, rss_mib()))
+                self._next_reading_s += max(_CLOSEST_READINGS_S, plan["least_s"] / _MEMORY_READINGS)
+            if camera:
+                camera.wait_for_frame(start)
+            elapsed = time.perf_counter() - start
+            if elapsed >= plan["least_s" if count >= plan["calls"] else "most_s"]:
+                break
+        self._elapsed_s += elapsed
+        self._cpu_s += time.process_time() - cpu_start
         if camera:
-            camera.wait_for_frame(start)
-        elapsed = time.perf_counter() - start
-        if elapsed >= plan["least_s" if count >= plan["calls"] else "most_s"]:
-            break
-    return {
-        "count": count,
-        "elapsed_s": elapsed,
-        "busy_s": busy_s,
-        "cpu_s": time.process_time() - cpu_start,
-        "timings": sorted(kept),
-        "rss_mib": memory,
-        "dropped_frames": camera.dropped if camera else None,
-    }
+            self._is_paced, self._dropped = True, self._dropped + camera.dropped
+        return latencies_ms
+
+    def summary(self) -> Dict[str, Any]:
+        return {
+            "count": self._count,
+            "elapsed_s": self._elapsed_s,
+            "busy_s": self._busy_s,
+            "cpu_s": self._cpu_s,
+            "timings": sorted(self._kept),
+            "rss_mib": self._memory,
+            "dropped_frames": self._dropped if self._is_paced else None,
+        }
+
+    def _keep(self, timing: Tuple[float, float]) -> None:
+        self._count += 1
+        if self._count <= _KEPT_CALLS:
+            self._kept.append(timing)
+        elif self._chooser.random() < _KEPT_CALLS / self._count:
+            self._kept[self._chooser.randrange(_KEPT_CALLS)] = timing
 
 
 class _Camera:

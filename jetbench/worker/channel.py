@@ -18,8 +18,11 @@ class Channel:
 
     def ask(self, **question: Any) -> Dict[str, Any]:
         """Waits for the parent's answer."""
-        self._send(ask=question)
-        return dict(json.loads(self._answers.readline()))
+        return self._exchange(ask=question)
+
+    def wait(self, **reply: Any) -> Dict[str, Any]:
+        """Replies to the last order, and gives the next. The parent stops us meanwhile."""
+        return self._exchange(waiting=reply)
 
     @contextmanager
     def phase(self, name: str) -> Iterator[None]:
@@ -32,6 +35,10 @@ class Channel:
 
     def end(self, kind: str, message: str) -> None:
         self._send(ended=kind, message=message)
+
+    def _exchange(self, **event: Any) -> Dict[str, Any]:
+        self._send(**event)
+        return dict(json.loads(self._answers.readline()))
 
     def _send(self, **event: Any) -> None:
         self._pipe.write(json.dumps(event) + "\n")

@@ -5,6 +5,7 @@ import fcntl
 import importlib
 import json
 import os
+import signal
 import sys
 import traceback
 
@@ -39,11 +40,12 @@ def _volunteer_for_the_oom_killer() -> None:
 
 
 def _end_with_the_parent() -> None:
-    """The parent holds our stdin open while it lives. When that closes, SIGIO ends our group.
+    """The parent holds our stdin open while it lives. When that closes, our group is killed.
 
-    The kernel does this alone, so it also works while native code holds the interpreter.
+    The kernel does this alone, so it also works while we are stopped or in native code.
     """
     lifeline = os.dup(0)
     fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpgrp())
+    fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
     fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

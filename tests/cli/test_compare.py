@@ -31,7 +31,7 @@ def test_two_models_are_measured_and_what_differs_is_listed(models):
 
 
 def test_each_side_runs_in_its_own_interpreter_and_environment(tmp_path):
-    model, wrapper = scripted_model(tmp_path), tmp_path / "python"
+    model, wrapper = scripted_model(tmp_path, on_call="return feed"), tmp_path / "python"
     wrapper.write_text(f'#!/bin/sh\necho "${BACKEND}" >>"$0.log"\nexec {sys.executable} "$@"\n')
     wrapper.chmod(0o755)
     record, status = record_of(
@@ -41,8 +41,8 @@ def test_each_side_runs_in_its_own_interpreter_and_environment(tmp_path):
     assert changes(record)["protobuf backend"][1] == "python"
     assert "model file" not in changes(record)
     assert [result["runs"] for result in record["results"]] == [1, 1]
-    # The probe of the stack, the warm-up and the one trial.
-    assert (tmp_path / "python.log").read_text().split() == ["python"] * 3
+    # The probe of the stack, the warm-up, the one trial, and comparing the answers.
+    assert (tmp_path / "python.log").read_text().split() == ["python"] * 4
     assert (status, "protobuf-pure-python" in findings_by_id(record)) == (1, True)
 
 

@@ -23,7 +23,8 @@ class Machine:
 
     def compare(self, ratio, **settings):
         sides = [self._side("A", 1.0), self._side("B", ratio)]
-        return run_pairs(sides, Question("load_s", 100 * THRESHOLD), Settings(**settings), self)
+        question = Question("load_s", 100 * THRESHOLD)
+        return run_pairs(sides, question, Settings(**settings), self, _in_turns)
 
     def _side(self, name, truth):
         readings = []
@@ -38,6 +39,12 @@ class Machine:
             readings.append(SimpleNamespace(figures={"load_s": truth * spike * math.exp(log)}))
 
         return SimpleNamespace(trial=trial, readings=readings, is_going=True)
+
+
+def _in_turns(sides, label):
+    for side in sides:
+        side.trial(label)
+    return True
 
 
 def shares(ratio, times, budget_s=1000, **machine):

@@ -11,6 +11,7 @@ from jetbench.report.formats.junit import render_junit
 from jetbench.report.formats.prometheus import render_prometheus
 from jetbench.report.formats.terminal import render_terminal
 from tests.record.made_up import damaged, record_with, result_with
+from tests.support.reports import in_full
 
 
 @pytest.fixture
@@ -46,7 +47,7 @@ def test_the_verdict_follows_the_metric_and_the_threshold(compared, figures, opt
 def test_the_report_opens_with_the_ratio_and_names_what_differs(compared):
     after = record_with(result_with("net.tflite", "tflite", latency_p50_ms=15.0))
     after.board["power_mode"]["name"] = "5W"
-    text = " ".join(render_terminal(document(compared(record_with(), after))).split())
+    text = in_full(compared(record_with(), after))
     assert text.startswith("B is slower than A, by more than 5%: its latency_p50_ms is 1.500 times")
     assert "power mode MAXN 5W" in text and "variant signature tflite" in text
 

@@ -33,7 +33,7 @@ def built(tmp_path_factory):
     context = folder / "context"
     for name in ("jetbench", "requirements"):
         shutil.copytree(str(CHECKOUT / name), str(context / name))
-    for name in ("Dockerfile.l4t", ".dockerignore", "setup.py", "MANIFEST.in"):
+    for name in ("Dockerfile.l4t", ".dockerignore", "setup.py", "MANIFEST.in", "README.md"):
         shutil.copy(str(CHECKOUT / name), str(context))
     # PyPI's native wheel stands in for one from scripts/build-protobuf, which takes minutes.
     download = ["pip", "download", "--no-deps", "--dest=dist", f"protobuf=={protobuf_version}"]

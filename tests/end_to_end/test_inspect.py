@@ -8,7 +8,7 @@ pytestmark = pytest.mark.stack
 
 
 def test_signatures_sizes_and_the_saving_version_are_listed(models):
-    done = jetbench("inspect", models / "cnn")
+    done = jetbench("inspect", models / "cnn", "--details")
     assert "No findings" in done.stdout
     assert "float32[?,32,32,3]" in done.stdout and "float32[?,4]" in done.stdout
     assert "Saved by       TensorFlow 2." in done.stdout

@@ -27,7 +27,7 @@ def test_a_cause_comes_with_its_line_and_fails_the_command():
 def test_the_report_sums_up_placement_stalls_and_tegrastats():
     placed = "Executing op Conv2D in device /job:localhost/replica:0/task:0/device:GPU:0"
     log = stamped(0, placed) + stamped(75, placed) + sample(20) + sample(60)
-    report = " ".join(jetbench("explain", "-", stdin=log.encode()).stdout.split())
+    report = " ".join(jetbench("explain", "-", "--details", stdin=log.encode()).stdout.split())
     for part in (
         "Conv2D GPU:0 2 0",
         "75.0 s 1 to 2",

@@ -10,7 +10,7 @@ from tests.support.cli import CHECKOUT
 
 BARE_PYTHON = os.path.join(sys.base_prefix, "bin", "python{}.{}".format(*sys.version_info))
 _FOLDERS = ("jetbench", "requirements", "scripts")
-_FILES = ("setup.py", "MANIFEST.in", "pyproject.toml")
+_FILES = ("setup.py", "MANIFEST.in", "pyproject.toml", "README.md")
 
 
 def copy_checkout(parent):

@@ -97,6 +97,14 @@ def test_the_wheel_holds_every_file_of_the_package_and_no_other(source, wheel):
     assert held == {str(path.relative_to(source)) for path in files if path.suffix != ".pyc"}
 
 
+def test_the_wheel_describes_itself(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        [name] = [each for each in archive.namelist() if each.endswith("/METADATA")]
+        metadata = archive.read(name).decode()
+    for part in ("Python :: 3.6", "Python :: 3.13", "text/markdown", "jetbench watch"):
+        assert part in metadata
+
+
 @pytest.mark.stack
 def test_installing_changes_no_package_of_the_stack(installed):
     python, before = installed

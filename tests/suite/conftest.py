@@ -29,7 +29,7 @@ class Nights:
 
     def __init__(self, folder):
         self.folder, self.store = folder, folder / "history.sqlite"
-        self.board = make_board(folder)
+        self.board, self.reference_ms = make_board(folder), 1.0
         self.model = {"path": str(scripted_model(folder, _ON_LOAD)), "measure": "load-time"}
 
     def config(self, **keys):
@@ -56,4 +56,6 @@ def nights(tmp_path, monkeypatch):
     monkeypatch.setattr("jetbench.suite.runner.read_stack", lambda *_: _quick_stack())
     monkeypatch.setattr("jetbench.suite.conditions._GPU_WINDOW_S", 0.3)
     monkeypatch.setattr("jetbench.measure.bench.MIN_POWER_WINDOW_S", 0)
-    return Nights(tmp_path)
+    made = Nights(tmp_path)
+    monkeypatch.setattr("jetbench.suite.measuring.reference_ms", lambda: made.reference_ms)
+    return made

@@ -7,12 +7,11 @@ from jetbench.cli.status import status_of
 from jetbench.history.store import Store, open_store
 from jetbench.measure.clock import Clock
 from jetbench.measure.observer import Observer
-from jetbench.report.document import document
-from jetbench.report.formats.terminal import render_terminal
 from jetbench.suite.conditions import cpu_in_use
 from jetbench.suite.lock import run_lock
 from tests.history.nights import runs_in
 from tests.support.cli import jetbench
+from tests.support.reports import on_screen
 from tests.support.scripted import pids_of
 
 BOOT_ID = "/proc/sys/kernel/random/boot_id"
@@ -22,19 +21,17 @@ def evidence(record, cause_id):
     return next((f"{f.evidence} {f.fix}" for f in record.findings if f.id == cause_id), None)
 
 
-def shown(record):
-    return " ".join(render_terminal(document(record), False).split())
-
-
 def test_a_slowdown_is_measured_again_and_named_with_what_changed(nights):
-    assert "no baseline yet" in shown(nights.run())
+    assert "no baseline yet" in on_screen(nights.run())
     nights.board.set_mode(2)
     (nights.folder / "slow").write_text("1.5")
     (nights.folder / "scripted" / "model.bin").write_bytes(b"retrained")
-    record = nights.run(reports={"junit": "out/run.xml", "prometheus": "out/run.prom"})
+    record = nights.run(live=False, reports={"junit": "out/run.xml", "prometheus": "out/run.prom"})
     assert record.details["verdict"] == "slower" and status_of(record, "never") == 1
     assert len(pids_of(nights.folder / "scripted")) == 3
-    assert "power mode, MAXN to" in shown(record) and "model file of scripted" in shown(record)
+    assert "power mode, MAXN to" in on_screen(record) and "model file of scripted" in on_screen(
+        record
+    )
     assert "<failure" in (nights.folder / "out" / "run.xml").read_text()
     assert [len(series["points"]) for series in record.details["history"]][0] == 2
 
@@ -51,7 +48,7 @@ def test_one_failing_model_does_not_stop_the_rest_and_fails_the_run(nights):
 def test_a_busy_board_is_skipped_and_repeated_skips_fail(nights, monkeypatch):
     monkeypatch.setattr("jetbench.telemetry.Monitor.summary", lambda *_: {"gpu_load_pct": 90})
     first, second = (nights.run(fail_after_skips=2) for _ in range(2))
-    assert "skipped. Another program kept the GPU 90% busy" in shown(first)
+    assert "skipped. Another program kept the GPU 90% busy" in on_screen(first)
     assert not evidence(first, "runs-skipped") and evidence(second, "runs-skipped")
     assert [(run.verdict, run.figures) for run in runs_in(nights.store)] == [("skipped", [])] * 2
 
@@ -123,7 +120,7 @@ def test_a_killed_run_resumes_the_robot_and_is_noticed_once(nights, ending, rebo
 def test_a_run_waits_for_another_and_is_skipped_if_that_goes_on(nights):
     with run_lock(str(nights.folder / "another store"), "board", Clock(Observer()), 1) as ours:
         record = nights.run(deadline="0.3s", before="touch paused")
-    assert ours and "skipped. Another run went on" in shown(record)
+    assert ours and "skipped. Another run went on" in on_screen(record)
     assert not (nights.folder / "paused").exists()
 
 

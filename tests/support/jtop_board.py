@@ -146,21 +146,21 @@ class JtopBoard:
         return self.start([sys.executable, "-u", "-c", code])
 
     def signal_service(self, number):
-        (shell,) = psutil.Process(self._service.pid).children()
+        (shell,) = psutil.Process(self.service.pid).children()
         for process in shell.children(recursive=True):
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.send_signal(number)
 
     def _start_service(self):
         # Under a shell, since nsenter stops with its child and would then never reap it.
-        self._service = self.start(
+        self.service = self.start(
             ["sh", "-c", "/usr/local/sbin/jtop --force; exit"],
             env={"JTOP_SERVICE": "True", "PATH": _SYSTEM_PATH},
             stderr=subprocess.STDOUT,
         )
         log = ""
         while "service ready" not in log:
-            line = self._service.stdout.readline()
+            line = self.service.stdout.readline()
             assert line, f"the jtop service ended:\n{log}"
             log += line
 

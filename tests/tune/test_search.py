@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from jetbench.measure.clock import Clock
+from jetbench.measure.company import Crowded
 from jetbench.measure.observer import Observer
 from jetbench.measure.results import metrics_of
 from jetbench.measure.settings import Settings
@@ -16,6 +17,18 @@ from jetbench.runtimes.description import Candidate, Conditions
 from jetbench.runtimes.installed import Installed
 from jetbench.tune.options import TuneOptions
 from jetbench.tune.search import Search
+
+MEMORY = {"peak_rss_mib": 100, "memory_drop_mib": 100}
+
+
+@pytest.fixture(autouse=True)
+def no_room_for_two(monkeypatch):
+    """These candidates have no processes, so they take turns."""
+
+    def refuse(bench):
+        raise Crowded("there is no room")
+
+    monkeypatch.setattr("jetbench.measure.side_by_side.Company", refuse)
 
 
 class NoisyRunner:
@@ -29,7 +42,7 @@ class NoisyRunner:
         ms = self._true_ms[name] * self._chance.lognormvariate(
             0, self._noise * (1 + 4 * ("wild" in name))
         )
-        return {"latency_p50_ms": ms, "throughput_per_s": 1000 / ms}
+        return {"latency_p50_ms": ms, "throughput_per_s": 1000 / ms, **MEMORY}
 
     def try_once(self, candidate, is_baseline=False):
         metrics = metrics_of([self._draw(candidate.name)])

@@ -89,7 +89,9 @@ def test_an_engine_of_ultralytics_is_a_model_for_every_command(tmp_path):
     record, status = record_of("inspect", engine, **options)
     assert (status, record["model"]["saved_by"]) == (0, "Ultralytics 8.3.1")
     briefly = "--runs", 1, "--duration", 0.2
-    done = jetbench("infer", engine, *briefly, "--save", tmp_path / "r.json", **options)
+    done = jetbench(
+        "infer", engine, *briefly, "--details", "--save", tmp_path / "r.json", **options
+    )
     assert f"Layers ({record['graph']['layers']}, with" in done.stdout and "edges" in done.stdout
     assert not alarms(json.loads((tmp_path / "r.json").read_text()))
     record, _ = record_of("compare", engine, plan, "--runs", 2, "--duration", 0.1, **options)

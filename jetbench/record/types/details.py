@@ -26,6 +26,15 @@ class Bottleneck(TypedDict):
     evidence: str
 
 
+class Alternation(TypedDict):
+    """How the processes of several models shared the board."""
+
+    rounds_in_bursts: int
+    rounds_in_turns: int
+    burst_s: NotRequired[float]  # The longest that was needed, with its untimed lead.
+    why_turns: NotRequired[str]  # Where bursts would have served.
+
+
 class TunedTask(TypedDict):
     metric: str
     max_loss: float
@@ -78,6 +87,7 @@ class Tuning(TypedDict, total=False):
     prepared_for: str
     unproven: str  # A finalist that looked faster than the winner, in too few rounds.
     tied: List[str]  # The finalists that were not told apart from the winner.
+    alternation: Alternation
 
 
 class Obstacle(TypedDict):
@@ -160,6 +170,19 @@ class Match(TypedDict):
     metrics: Dict[str, ComparedFigure]
 
 
+class Answers(TypedDict):
+    verdict: str  # same, close, different or unknown
+    evidence: str
+    error: NotRequired[float]
+
+
+class Effort(TypedDict):
+    """What it would take in all to decide, if the ratio and the noise stay as they were seen."""
+
+    runs: int
+    seconds: NotRequired[float]
+
+
 class Comparison(TypedDict):
     metric: str
     threshold_pct: float
@@ -168,6 +191,10 @@ class Comparison(TypedDict):
     interleaved: bool
     matches: List[Match]
     ending: NotRequired[str]
+    alternation: NotRequired[Alternation]
+    answers: NotRequired[Answers]
+    size_mib: NotRequired[List[float]]  # Of A and of B, on disk.
+    to_decide: NotRequired[Effort]
     left_out: NotRequired[List[str]]
     assumed_spread_pct: NotRequired[float]  # Between runs, where each side is one profile.
 
@@ -178,6 +205,7 @@ class ModelDetails(TypedDict, total=False):
     bottleneck: Bottleneck
     program: Program
     profile: Profile
+    members: List[str]  # Of a group.
 
 
 class Details(ModelDetails, total=False):
@@ -199,16 +227,18 @@ class Details(ModelDetails, total=False):
     verdict: str
     changes: List[stored.Change]
     comparison: Comparison
+    models: Dict[str, ModelDetails]  # Where there are several, or of a suite.
     # Of a scheduled run.
     run: str
     board_id: str
     image: Optional[str]
     store: str
     night: stored.Incidents
-    models: Dict[str, ModelDetails]
     threshold: float
     gates: List[stored.Gate]
     budgets: List[stored.Budget]
+    references: Dict[str, stored.Reference]  # By model, as is the next.
+    live: Dict[str, Comparison]
     # Of the store.
     history: List[stored.Trend]
     runs: List[stored.ListedRun]

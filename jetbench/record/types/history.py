@@ -1,6 +1,6 @@
 """A scheduled run's verdict, and what the store shows."""
 
-from typing import List, Optional
+from typing import Dict, List, Optional
 
 from jetbench.compat import NotRequired, TypedDict
 from jetbench.record.types.result import Estimate
@@ -27,6 +27,15 @@ class Gate(SeriesName):
     ratio: Optional[Estimate]
     baseline_runs: int
     measured_again: NotRequired[bool]
+    live: NotRequired[Estimate]  # Tonight's model over the baseline's, side by side.
+    put_down_to_the_board: NotRequired[bool]  # Against its past alone, it is slower.
+
+
+class Reference(TypedDict):
+    """The fixed workload, timed around one model's processes."""
+
+    ms: List[float]
+    ratio: NotRequired[float]  # To what is usual for the board.
 
 
 class Budget(TypedDict):
@@ -63,6 +72,8 @@ class Incidents(TypedDict, total=False):
     deadline_s: Optional[float]
     skips_in_a_row: int
     fail_after_skips: int
+    slow_nights_in_a_row: int
+    not_compared: Dict[str, str]  # Why a model that has changed was not compared live.
     fell_to_the_cpu: List[str]
     not_stored: str
     clock_resets: List[ClockReset]

@@ -81,6 +81,7 @@ class ResultDetails(TypedDict, total=False):
     still_cached_pct: float
     no_first_call: str
     trtexec: TrtexecRun
+    fewest_calls: int  # That any process made.
     # Of the first process.
     calls_per_process: int
     phase_times: Dict[str, List[float]]

@@ -35,6 +35,27 @@ def render_terminal(blocks: Iterable[Block], colour: bool = False) -> str:
     return "\n".join(lines)
 
 
+def line_count(blocks: Iterable[Block]) -> int:
+    """With the blank line after the last."""
+    return len(render_terminal(blocks).split("\n"))
+
+
+def fitted(table: Table) -> Table:
+    """With its longest cells cut in the middle, so that each row is one line."""
+    rows = [list(map(one_line, row)) for row in [table.header, *table.rows]]
+    widths = [max(map(len, column)) for column in zip(*filter(None, rows))]
+    while sum(widths) + 2 * len(widths) > _WIDTH:
+        widths[widths.index(max(widths))] -= 1
+    header, *cut = ([_cut(cell, width) for cell, width in zip(row, widths)] for row in rows)
+    return Table(header, cut)
+
+
+def _cut(cell: str, width: int) -> str:
+    """Names tend to differ at their ends."""
+    tail = (width - 2) // 3
+    return cell if len(cell) <= width else f"{cell[: width - 2 - tail]}..{cell[len(cell) - tail :]}"
+
+
 def _finding_body(finding: Finding) -> List[str]:
     fix = f"Fix:\n{finding.fix}" if finding.fix.startswith(" ") else f"Fix: {finding.fix}"
     return _text(f"{finding.title.rstrip('.')}.\n{finding.evidence}\n{fix}", "  ")

@@ -2,9 +2,12 @@
 
 from typing import List
 
-from jetbench.record import OTHER_CALL_STYLES, Record, Result, has_own_answer, number, quantity
+from jetbench.record import Record, Result, has_own_answer, number, quantity
+from jetbench.record.headlines import ASIDES, GROUP, TOGETHER
+from jetbench.record.rates import keeps_rate, why_frames_drop
 from jetbench.report.blocks import Block, Heading, Text
-from jetbench.report.sections.checks import tally
+from jetbench.report.sections.checks import checkup_lines, tally
+from jetbench.report.sections.model import model_lines
 from jetbench.report.sections.profile import profile_sentence
 from jetbench.report.text import shortened
 
@@ -27,15 +30,23 @@ _LONGEST_REASON = 300  # Keras puts a model's whole configuration into its messa
 def answer_blocks(record: Record) -> List[Block]:
     if has_own_answer(record):
         return []
-    return [Text("\n".join([*answer_lines(record), tally(record)]))]
+    lines = answer_lines(record) or model_lines(record) or checkup_lines(record)
+    return [Text("\n".join([*lines, tally(record)]))]
+
+
+def must_be_said(record: Record) -> List[str]:
+    """Of one model among others: a failure, and whether it keeps its rate."""
+    return [
+        _sentence(each, record) if each.status != "ok" else _rate_sentence(each, record)
+        for each in record.results
+        if each.variant not in ASIDES and (each.status != "ok" or _is_paced(each))
+    ]
 
 
 def answer_lines(record: Record) -> List[str]:
-    lines = [
-        _sentence(result, record)
-        for result in record.results
-        if result.variant not in OTHER_CALL_STYLES
-    ]
+    results = [each for each in record.results if each.variant not in ASIDES]
+    lines = [_rate_sentence(each, record) for each in results if _is_paced(each)]
+    lines += [_sentence(each, record) for each in results]
     lines += _program_lines(record)
     if record.details.get("interrupted"):
         lines.append("Interrupted: these are the trials that had ended.")
@@ -65,10 +76,43 @@ def _program_lines(record: Record) -> List[str]:
     return lines
 
 
+def _name(result: Result, record: Record) -> str:
+    has_batches = len({each.batch for each in record.results}) > 1
+    return result.model + f" at batch {result.batch}" * has_batches
+
+
+def _is_paced(result: Result) -> bool:
+    return result.status == "ok" and "dropped_frames_pct" in result.metrics
+
+
+def _rate_sentence(result: Result, record: Record) -> str:
+    fps, name = record.details["method"]["fps"], _name(result, record)
+    assert fps
+    rate = f"{fps:g} frame{'s' * (fps != 1)} a second"
+    if not keeps_rate(result, fps):
+        return f"{name} does not keep {rate}. {why_frames_drop(result, fps)}"
+    dropped_pct = result.metrics["dropped_frames_pct"].value
+    dropped = f"drops {number(dropped_pct)}%" if dropped_pct else "drops none"
+    return (
+        f"{name} keeps {rate}: its calls fill {result.metrics['duty_pct'].value:.0f}% of the time, "
+        f"and it {dropped}."
+    )
+
+
+def _whole_sentence(result: Result) -> str:
+    memory_mib = max(result.metrics[name].value for name in ("peak_rss_mib", "memory_drop_mib"))
+    parts = [f"{quantity('_mib', memory_mib)}", f"{result.value('cpu_cores'):.1f} CPU cores"]
+    if "gpu_load_pct" in result.metrics:
+        parts.append(f"{result.value('gpu_load_pct'):.0f}% of the GPU")
+    power_mw = result.value("power_mw")
+    power = (
+        f"The board draws {quantity('_mw', power_mw)}." if power_mw else "Power was not measured."
+    )
+    return f"Together they take {', '.join(parts[:-1])} and {parts[-1]}. {power}"
+
+
 def _sentence(result: Result, record: Record) -> str:
-    name = result.model
-    if len({each.batch for each in record.results}) > 1:
-        name += f" at batch {result.batch}"
+    name = _name(result, record)
     if result.status != "ok":
         outcome = "failed" if result.status == "failed" else "was skipped"
         if "keras_versions" in result.details:
@@ -87,10 +131,13 @@ def _sentence(result: Result, record: Record) -> str:
                 profile, result
             )
         return _ending(record)
+    if result.variant == GROUP:
+        return _whole_sentence(result)
     if "latency_p50_ms" in result.metrics:
+        rate = f" ({number(result.metrics['throughput_per_s'].value)} inputs a second)"
         return (
-            f"{name} takes {said('latency_p50_ms')} a call on the {str(result.device).upper()} "
-            f"({number(result.metrics['throughput_per_s'].value)} inputs a second), "
+            f"{name} takes {said('latency_p50_ms')} a call on the {str(result.device).upper()}"
+            f"{' in company' * (result.variant == TOGETHER)}{rate * (not _is_paced(result))}, "
             f"and loads in {said('load_s')}."
         )
     ready = f", and has its first result {said('ready_s')} after the process starts"

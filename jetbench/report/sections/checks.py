@@ -6,19 +6,44 @@ from typing import Dict, List
 from jetbench.record import SEVERITIES, Holds, Record, holds_alone
 from jetbench.record.types.stack import NEIGHBOURS, Neighbour
 from jetbench.report.blocks import Block, Heading, Table, Text
+from jetbench.report.text import some_of
+
+_SHOWN_REASONS = 3
 
 
 def tally(record: Record) -> str:
+    return (
+        f"{findings_counted(record)}; {len(record.passed)} passed, "
+        f"{len(record.unchecked)} could not be checked."
+    )
+
+
+def findings_counted(record: Record) -> str:
     counts = collections.Counter(finding.severity for finding in record.findings)
     found = [
         f"{counts[level]} {level}{'s' if counts[level] > 1 and level in SEVERITIES[:2] else ''}"
         for level in SEVERITIES
         if counts[level]
     ]
-    return (
-        f"{', '.join(found) or 'No findings'}; {len(record.passed)} passed, "
-        f"{len(record.unchecked)} could not be checked."
-    )
+    return ", ".join(found) or "No findings"
+
+
+def checkup_lines(record: Record) -> List[str]:
+    worst = next((each for each in record.findings if each.fails()), None)
+    if worst:
+        is_alone = sum(each.fails() for each in record.findings) == 1
+        return [f"{'One thing to mend' if is_alone else 'To mend first'}: {worst.title}."]
+    if not record.passed and not record.findings:
+        return ["Nothing could be checked." if record.unchecked else "No check applies here."]
+    but = ", of what could be checked" if record.unchecked else ""
+    return [f"Nothing {'else ' * bool(record.silenced)}needs mending{but}."]
+
+
+def checkup_table(record: Record) -> List[Block]:
+    if not holds_alone(record, Holds.CHECKUP):
+        return []
+    lines = [f"Not checked: {some_of(ids)}: {why}" for why, ids in _by_reason(record).items()]
+    return [*machine_blocks(record), *map(Text, ["\n".join(lines[:_SHOWN_REASONS])] * bool(lines))]
 
 
 def machine_blocks(record: Record) -> List[Block]:
@@ -97,11 +122,16 @@ def passed_blocks(record: Record) -> List[Block]:
     return [Heading("Passed"), Table([], record.passed)]
 
 
-def unchecked_blocks(record: Record) -> List[Block]:
-    blocks: List[Block] = []
+def _by_reason(record: Record) -> Dict[str, List[str]]:
     ids_by_reason: Dict[str, List[str]] = {}
     for unchecked in record.unchecked:
         ids_by_reason.setdefault(unchecked.reason, []).append(unchecked.id)
+    return ids_by_reason
+
+
+def unchecked_blocks(record: Record) -> List[Block]:
+    blocks: List[Block] = []
+    ids_by_reason = _by_reason(record)
     if ids_by_reason:
         rows = [
             [cause_id, reason if cause_id == ids[0] else "(the same reason)"]
@@ -109,6 +139,8 @@ def unchecked_blocks(record: Record) -> List[Block]:
             for cause_id in ids
         ]
         blocks += [Heading("Could not check"), Table([], rows)]
-    if record.silenced:
-        blocks.append(Text(f"Found, but silenced: {', '.join(record.silenced)}."))
-    return blocks
+    return blocks + silenced_blocks(record)
+
+
+def silenced_blocks(record: Record) -> List[Block]:
+    return [Text(f"Found, but silenced: {', '.join(record.silenced)}.")] if record.silenced else []

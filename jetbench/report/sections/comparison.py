@@ -1,19 +1,17 @@
 """B against A."""
 
-from typing import List
+import math
+from typing import List, Sequence
 
-from jetbench.record import Record, quantity
-from jetbench.record.types.details import Comparison, Match
+from jetbench.record import Record, kind_of, quantity
+from jetbench.record.types.details import Alternation, Comparison, Match
 from jetbench.record.types.result import Estimate
 from jetbench.report.blocks import Block, Heading, Table, Text
+from jetbench.report.text import counted, duration_text, some_of
+from jetbench.stats.sequential import MOST_PAIRS
 
 _LONGEST_REASON = 600
-_NEXT_STEPS = {
-    "budget": "The time ran out. To decide, raise --budget.",
-    "runs": "To decide, raise --runs, or leave it out.",
-    "most-pairs": "The change is too near the threshold for this noise.",
-    "saved": "To decide, save records with more --runs.",
-}
+_SHOWN_MATCHES = 4
 _COMPARE_THE_ENGINES = "To decide, give jetbench compare the two engines themselves."
 _SAVED_CAUTION = (
     "The records were measured at different times, and the interval does not cover what drifted "
@@ -30,12 +28,9 @@ def comparison_blocks(record: Record) -> List[Block]:
         return []
     comparison = record.details["comparison"]
     matches = comparison["matches"]
-    blocks: List[Block] = [
-        Text("\n".join(_answer(record, comparison))),
-        Table([], [["A", comparison["a"]], ["B", comparison["b"]]]),
-    ]
+    blocks: List[Block] = [Text("\n".join(_answer(record, comparison))), _sides(comparison)]
     for match in matches:
-        blocks += [Heading(_title(match, comparison)), _figures(match, comparison["metric"])]
+        blocks += [Heading(_title(match, comparison)), _figures(match, comparison)]
     if comparison.get("left_out"):
         blocks.append(Text(f"Without a counterpart: {', '.join(comparison['left_out'])}."))
     changes = [[each["what"], each["before"], each["after"]] for each in record.details["changes"]]
@@ -44,15 +39,42 @@ def comparison_blocks(record: Record) -> List[Block]:
     return [*blocks, Text("Nothing else that was recorded differs.")] if matches else blocks
 
 
+def comparison_table(record: Record) -> List[Block]:
+    comparison = record.details.get("comparison")
+    if not (comparison and comparison["matches"]):
+        return []
+    matches, metric = comparison["matches"], comparison["metric"]
+    blocks: List[Block] = [
+        Heading(_title(matches[0], comparison)),
+        _figures(matches[0], comparison),
+    ]
+    if len(matches) > 1:
+        rows = [[_name(each), *_row(each, metric)[1:], each["verdict"]] for each in matches]
+        blocks = [Heading(metric), Table(["", "A", "B", "B/A", "95% interval", ""], rows)]
+    changes = [
+        each["what"]
+        + f" ({each['before']} to {each['after']})" * ("model file" not in each["what"])
+        for each in record.details["changes"]
+    ]
+    notes = [f"Differs: {some_of(changes, 6, '; ')}."] * bool(changes)
+    if comparison.get("left_out"):
+        notes.append(f"Without a counterpart: {some_of(comparison['left_out'])}.")
+    return [_sides(comparison), *blocks, *map(Text, notes)]
+
+
 def match_sentence(match: Match, comparison: Comparison) -> str:
     metric, threshold = comparison["metric"], f"{comparison['threshold_pct']:g}%"
     figures = match["metrics"][metric]
+    is_a_speed = kind_of(metric).unit.ending not in ("_mib", "_mj")
+    worse, better = ("is slower", "is faster") if is_a_speed else ("needs more", "needs less")
     opening = {
-        "slower": f"B is slower than A, by more than {threshold}",
-        "faster": f"B is faster than A, by more than {threshold}",
+        "slower": f"B {worse} than A, by more than {threshold}",
+        "faster": f"B {better} than A, by more than {threshold}",
         "same": f"B is the same as A, within {threshold}",
         "inconclusive": f"It is inconclusive whether B is within {threshold} of A",
     }[match["verdict"]]
+    if "answers" in comparison and comparison["answers"]["verdict"] == "different":
+        opening = f"B gives other answers than A. {opening.replace('the same as', 'as costly as')}"
     bounds = _bounds(figures["ratio"])
     return (
         f"{opening}: its {metric} is {_times(figures['ratio']['value'])} times A's "
@@ -61,49 +83,117 @@ def match_sentence(match: Match, comparison: Comparison) -> str:
     )
 
 
+def answers_sentence(comparison: Comparison) -> str:
+    if "answers" not in comparison:
+        return ""
+    answers = comparison["answers"]
+    return {
+        "same": "The answers are the same. ",
+        "close": "The answers are close. ",
+        "different": "The answers differ. ",
+    }.get(answers["verdict"], "") + answers["evidence"]
+
+
+def turns_lines(alternation: Alternation) -> List[str]:
+    """Why the processes did not alternate in bursts, where that would have served."""
+    if "why_turns" not in alternation:
+        return []
+    turns, bursts = alternation["rounds_in_turns"], alternation["rounds_in_bursts"]
+    when = f"In {turns} of {turns + bursts} rounds the" if bursts else "The"
+    return [
+        f"{when} processes took turns, which cancels less drift than running side by side: "
+        f"{alternation['why_turns'].rstrip('.')}."
+    ]
+
+
 def _answer(record: Record, comparison: Comparison) -> List[str]:
-    matches = comparison["matches"]
+    matches, verdict = comparison["matches"], record.details["verdict"]
     lines = [
         f"{each.details['side']} ({each.model}) failed. "
         + " ".join(str(each.reason).split())[:_LONGEST_REASON]
         for each in record.results
         if each.status == "failed"
     ]
-    for match in matches:
-        name = f"{match['model']}, batch {match['batch']}: " if len(matches) > 1 else ""
-        lines.append(name + match_sentence(match, comparison))
-    ending = comparison.get("ending", "saved")
-    if ending == "interrupted":
+    deciding = [each for each in matches if each["verdict"] == verdict]
+    for match in deciding[:_SHOWN_MATCHES]:
+        lines.append(f"{_name(match)}: " * (len(matches) > 1) + match_sentence(match, comparison))
+    if comparison.get("ending") == "interrupted":
         kept = "these are the pairs that had ended" if matches else "no pair had ended"
         lines.append(f"Interrupted: {kept}.")
     if "assumed_spread_pct" in comparison:
         return [*lines, _ONE_RUN_EACH.format(comparison["assumed_spread_pct"])]
-    if record.details["verdict"] == "inconclusive" and ending in _NEXT_STEPS:
+    if verdict == "inconclusive" and deciding:
         is_from_logs = any("trtexec" in each.details for each in record.results)
-        lines.append(_COMPARE_THE_ENGINES if is_from_logs else _NEXT_STEPS[ending])
+        next_step = _COMPARE_THE_ENGINES if is_from_logs else _effort(comparison, deciding)
+        lines.append(f"{_ruled_out(deciding, comparison['metric'])} {next_step}".strip())
+    if "answers" in comparison and comparison["answers"]["verdict"] != "different":
+        lines.append(answers_sentence(comparison))  # Otherwise a finding has it.
+    if "alternation" in comparison:
+        lines += turns_lines(comparison["alternation"])
     return lines if comparison["interleaved"] else [*lines, _SAVED_CAUTION]
+
+
+def _ruled_out(matches: Sequence[Match], metric: str) -> str:
+    ratios = [each["metrics"][metric]["ratio"] for each in matches]
+    if not all("low" in each for each in ratios):
+        return ""
+    low, high = min(each["low"] for each in ratios), max(each["high"] for each in ratios)
+    if low <= 1 <= high:
+        most = max(high, 1 / low)
+        within = f"{math.ceil(100 * (most - 1))}%" if most < 2 else f"a factor of {_times(most)}"
+        return f"B is within {within} of A either way."
+    return f"B's {metric} is {'above' if low > 1 else 'below'} A's, but perhaps not by that much."
+
+
+def _effort(comparison: Comparison, matches: Sequence[Match]) -> str:
+    effort, is_live = comparison.get("to_decide"), comparison["interleaved"]
+    if effort is None:
+        if min(runs or 0 for each in matches for runs in each["runs"]) > 1:
+            return "It is too near the threshold to decide; choose another --threshold."
+        return "To decide, " + ("leave --runs out." if is_live else "save them with --runs 5.")
+    runs = effort["runs"]
+    if "seconds" not in effort:
+        return f"Deciding would take about --runs {runs} in each record, or comparing the models."
+    by_budget = comparison.get("ending") == "budget" and runs <= MOST_PAIRS
+    budget_s = 60 * math.ceil(1.25 * effort["seconds"] / 60)  # Looking early costs a few pairs.
+    option = f"--budget {budget_s}" if by_budget else f"--runs {runs}"
+    return (
+        f"Deciding would take about {runs} pairs, or {duration_text(effort['seconds'])}: {option}."
+    )
+
+
+def _sides(comparison: Comparison) -> Text:
+    return Text(f"A: {comparison['a']}\nB: {comparison['b']}")
+
+
+def _name(match: Match) -> str:
+    return match["model"] + f", batch {match['batch']}" * bool(match["batch"])
 
 
 def _title(match: Match, comparison: Comparison) -> str:
     runs_a, runs_b = match["runs"]
-    title = f"{match['model']}, batch {match['batch']}" if len(comparison["matches"]) > 1 else ""
-    if comparison["interleaved"]:
-        return f"Figures ({runs_a} pair{'s' * (runs_a != 1)} of processes, alternating)"
-    counts = f" (processes: {runs_a} and {runs_b})" if runs_a and runs_b else ""
-    return (title or "Figures") + counts
+    title = _name(match) if len(comparison["matches"]) > 1 else "Figures"
+    if not comparison["interleaved"]:
+        return title + (f" (processes: {runs_a} and {runs_b})" if runs_a and runs_b else "")
+    in_bursts = "alternation" in comparison and comparison["alternation"]["rounds_in_bursts"]
+    how = "alternating in bursts" if in_bursts else "in turns"
+    return f"{title} ({counted(runs_a or 0, 'pair')} of processes, {how})"
 
 
-def _figures(match: Match, deciding: str) -> Table:
-    rows = [
-        [
-            name + (" (decides)" if name == deciding else ""),
-            quantity(name, figures["a"]),
-            quantity(name, figures["b"]),
-            _times(figures["ratio"]["value"]),
-            _bounds(figures["ratio"]),
-        ]
-        for name, figures in match["metrics"].items()
-    ]
+def _row(match: Match, name: str) -> List[str]:
+    figures = match["metrics"][name]
+    sides = quantity(name, figures["a"]), quantity(name, figures["b"])
+    return [name, *sides, _times(figures["ratio"]["value"]), _bounds(figures["ratio"])]
+
+
+def _figures(match: Match, comparison: Comparison) -> Table:
+    rows = [_row(match, name) for name in match["metrics"]]
+    for row in rows:
+        row[0] += " (decides)" * (row[0] == comparison["metric"])
+    if "size_mib" in comparison:
+        a, b = comparison["size_mib"]
+        sizes = quantity("_mib", a), quantity("_mib", b)
+        rows.append(["size on disk", *sizes, _times(b / a) if a else "-", ""])
     return Table(["", "A", "B", "B/A", "95% interval"], rows)
 
 

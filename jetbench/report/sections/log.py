@@ -6,9 +6,12 @@ from jetbench.causes import Cause
 from jetbench.record import Holds, Record, Use, contents_of, kind_of, names_for
 from jetbench.record.types.log import Log, PlacedOp, Stall
 from jetbench.report.blocks import Block, Heading, Table, Text
+from jetbench.report.sections.checks import findings_counted
+from jetbench.report.sections.trtexec import trtexec_lines
+from jetbench.report.text import counted
 from jetbench.rules.logs.quoting import quote
 
-_PLACEMENT_ROWS = 20
+_PLACEMENT_ROWS, _PLACEMENT_ROWS_ON_A_SCREEN = 20, 6
 
 
 def log_blocks(record: Record) -> List[Block]:
@@ -18,7 +21,29 @@ def log_blocks(record: Record) -> List[Block]:
     blocks = _placement(log["placement"]) + _tegrastats(log)
     if Holds.LOG_FILE not in contents_of(record):
         return blocks  # A watched program may pause, or print nothing of note.
-    return blocks + _stalls(log["stalls"]) + _verdict(record, log)
+    return blocks + _stalls(log["stalls"])
+
+
+def log_table(record: Record) -> List[Block]:
+    log = record.details.get("log")
+    if not log:
+        return []
+    stalls = _stalls(log["stalls"]) if Holds.LOG_FILE in contents_of(record) else []
+    return _tegrastats(log) or _placement(log["placement"], _PLACEMENT_ROWS_ON_A_SCREEN) or stalls
+
+
+def log_answer_blocks(record: Record) -> List[Block]:
+    if Holds.LOG_FILE not in contents_of(record):
+        return []
+    log = record.details["log"]
+    worst = next((each for each in record.findings if each.severity != "harmless"), None)
+    lines = trtexec_lines(record)
+    if worst and (worst.fails() or not lines):
+        lines = [f"{'Of note: ' * (not worst.fails())}{worst.title} ({worst.id})."]
+    if not (lines or record.silenced):
+        return _nothing_found(record, log)
+    tally = f"{findings_counted(record)} in {counted(log['lines'], 'line')}."
+    return [Text("\n".join([*lines, tally]))]
 
 
 def cause_blocks(cause: Cause) -> List[Block]:
@@ -36,12 +61,8 @@ def cause_blocks(cause: Cause) -> List[Block]:
     return blocks
 
 
-def _verdict(record: Record, log: Log) -> List[Block]:
-    if record.silenced or any(found.severity != "harmless" for found in record.findings):
-        return []
-    if "trtexec" in log:
-        return []
-    lines = "1 line" if log["lines"] == 1 else f"{log['lines']} lines"
+def _nothing_found(record: Record, log: Log) -> List[Block]:
+    lines = counted(log["lines"], "line")
     failure = log["signs"].get("any-failure/hint")
     if failure:
         return [
@@ -71,7 +92,7 @@ def _verdict(record: Record, log: Log) -> List[Block]:
     ]
 
 
-def _placement(rows: List[PlacedOp]) -> List[Block]:
+def _placement(rows: List[PlacedOp], most: int = _PLACEMENT_ROWS) -> List[Block]:
     if not rows:
         return []
     totals = [
@@ -80,14 +101,12 @@ def _placement(rows: List[PlacedOp]) -> List[Block]:
     ]
     cells = [[row["op"], row["device"], str(row["runs"]), str(row["nodes"])] for row in rows]
     summary = f"Ops placed: {', '.join(totals)}."
-    if len(cells) > _PLACEMENT_ROWS:
-        summary += (
-            f" These are the commonest {_PLACEMENT_ROWS} of {len(cells)} rows; --json has all."
-        )
+    if len(cells) > most:
+        summary += f" These are the commonest {most} of {len(cells)} rows; --json has all."
     return [
         Heading("Device placement"),
         Text(summary),
-        Table(["Op", "Device", "Eager runs", "Graph nodes"], cells[:_PLACEMENT_ROWS]),
+        Table(["Op", "Device", "Eager runs", "Graph nodes"], cells[:most]),
     ]
 
 

@@ -29,6 +29,10 @@ def power_modes_blocks(record: Record) -> List[Block]:
     return [Text(_answer(record)), Table(header, rows)]
 
 
+def power_modes_table(record: Record) -> List[Block]:
+    return power_modes_blocks(record)[1:]
+
+
 def _remark(mode: TriedMode) -> str:
     return "" if mode["status"] == "ok" else f"{mode['status']}: {mode['reason']}"
 

@@ -9,6 +9,7 @@ from jetbench.report.blocks import Block, Heading, Table, Text
 from jetbench.report.text import shortened
 
 LISTED_LINES = 8
+_LINES_ON_A_SCREEN = 5
 _LISTED_SHARE = 0.01
 _LONGEST_CODE = 90
 _MOST_OF_A_FRAME = 0.95  # Beyond it, the bound on a gain says nothing.
@@ -105,7 +106,7 @@ def listed_lines(profile: Profile) -> List[CostlyLine]:
     return [_short(each) for each in lines if share(profile, each["ms_per_frame"]) >= _LISTED_SHARE]
 
 
-def lines_blocks(record: Record) -> List[Block]:
+def lines_blocks(record: Record, most: int = LISTED_LINES) -> List[Block]:
     profile = record.details.get("profile")
     if not profile or "night" in record.details:
         return []
@@ -115,12 +116,24 @@ def lines_blocks(record: Record) -> List[Block]:
             line["stage"] + " (other thread)" * ("thread" in line),
             "{file}:{line}: {code}".format(**line),
         ]
-        for line in listed_lines(profile)
+        for line in listed_lines(profile)[:most]
     ]
     blocks: List[Block] = [Heading("Costliest lines"), Table(["a frame", "stage", "line"], rows)]
     if "no_lines" in profile:
         blocks.append(Text(f"These are the timed calls alone, since {profile['no_lines']}."))
     return blocks if rows else []
+
+
+def profile_table(record: Record) -> List[Block]:
+    """The costliest lines, under the stages in a sentence."""
+    profile = record.details.get("profile")
+    if not profile or "night" in record.details:
+        return []
+    stages = sorted(profile["stages"].items(), key=lambda item: -item[1])
+    shares = [f"{n} {share(profile, ms):.0%}" for n, ms in stages if share(profile, ms) >= 0.005]
+    result = record.results[0]
+    said = f"A frame takes {quantity('_ms', result.value('frame_ms'))}: {', '.join(shares)}."
+    return [Text(f"{said}\n{_start_up(result)}"), *lines_blocks(record, _LINES_ON_A_SCREEN)]
 
 
 def model_calls_blocks(record: Record) -> List[Block]:

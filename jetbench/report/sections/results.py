@@ -1,6 +1,6 @@
 """The measured figures."""
 
-from typing import List
+from typing import List, Sequence
 
 from jetbench.record import (
     OTHER_CALL_STYLES,
@@ -10,6 +10,7 @@ from jetbench.record import (
     Use,
     has_own_answer,
     headline,
+    headlines,
     holds_alone,
     kind_of,
     names_for,
@@ -24,19 +25,49 @@ from jetbench.stats import calls_needed
 from jetbench.telemetry import telemetry_note
 
 _LISTED_OPS = 5
+_OF_EACH_BATCH = (
+    "latency_p50_ms",
+    "latency_p90_ms",
+    "latency_p99_ms",
+    "throughput_per_s",
+    "gpu_load_pct",
+    "peak_rss_mib",
+)
 _LONGEST_LAYER = 200  # A fused layer is named after all its ops.
 
 
-def _figures(result: Result, use: Use) -> Table:
-    shown = {name: result.metrics[name] for name in names_for(use) if name in result.metrics}
+def _figures(result: Result, names: Sequence[str]) -> Table:
+    shown = {name: result.metrics[name] for name in names if name in result.metrics}
     rows = [[kind_of(n).row_label, quantity(n, m.value), interval(m)] for n, m in shown.items()]
-    has_intervals = any(row[2] for row in rows)
-    return Table(["", "mean", "95% interval"] if has_intervals else [], rows)
+    if any(row[2] for row in rows):
+        return Table(["", "mean", "95% interval"], rows)
+    return Table([], [row[:2] for row in rows])
 
 
-def _processes(result: Result) -> str:
+def processes_text(result: Result) -> str:
     runs = result.details["runs"]
-    return f"{runs} processes" if runs > 1 else "1 process; --runs 3 or more gives intervals"
+    return f"{runs} processes" if runs > 1 else "1 process; --runs 3 gives intervals"
+
+
+def results_table(record: Record) -> List[Block]:
+    """Of start-up alone, or of the calls with the chief figures of start-up."""
+    results = [each for each in headlines(record) if "calls_per_process" in each.details]
+    if not (results and holds_alone(record, Holds.STARTUP)):
+        return startup_blocks(record)
+    if len(results) == 1:
+        names = [*names_for(Use.CALLS), "load_s", "ready_s", "peak_rss_mib"]
+        table = _figures(results[0], names)
+        return [Heading(_calls_title(record, results[0])), table, Text(_calls_note(results[0]))]
+    names = [n for n in _OF_EACH_BATCH if any(n in each.metrics for each in results)]
+    rows = [[str(r.batch), *(quantity(n, r.value(n)) for n in names)] for r in results]
+    header = ["batch", *(kind_of(name).column_label for name in names)]
+    return [Heading(f"Calls ({processes_text(results[0])})"), Table(header, rows)]
+
+
+def _calls_title(record: Record, result: Result) -> str:
+    threads = record.details["method"].get("threads")
+    how = f"{result.variant}, --threads {threads}" if threads else result.variant
+    return f"Calls ({how}, batch {result.batch}, {processes_text(result)})"
 
 
 def startup_blocks(record: Record) -> List[Block]:
@@ -45,8 +76,8 @@ def startup_blocks(record: Record) -> List[Block]:
         return []
     cache = "cold" if record.details["method"]["cold"] else "warm"
     return [
-        Heading(f"Start-up ({cache} page cache, {_processes(result)})"),
-        _figures(result, Use.STARTUP),
+        Heading(f"Start-up ({cache} page cache, {processes_text(result)})"),
+        _figures(result, names_for(Use.STARTUP)),
     ]
 
 
@@ -55,10 +86,8 @@ def calls_blocks(record: Record) -> List[Block]:
     for result in record.results:
         if "calls_per_process" not in result.details or not holds_alone(record, Holds.STARTUP):
             continue
-        threads = record.details["method"].get("threads")
-        how = f"{result.variant}, --threads {threads}" if threads else result.variant
-        title = f"Calls ({how}, batch {result.batch}, {_processes(result)})"
-        blocks += [Heading(title), _figures(result, Use.CALLS), Text(_calls_note(result))]
+        table = _figures(result, names_for(Use.CALLS))
+        blocks += [Heading(_calls_title(record, result)), table, Text(_calls_note(result))]
         styles = [
             other
             for other in record.results
@@ -89,9 +118,11 @@ def _calls_note(result: Result) -> str:
     note = f"Inputs ({source}): {inputs or 'none'}."
     for percent in (90, 99):
         if f"latency_p{percent}_ms" not in result.metrics:
+            needed = calls_needed(percent)
+            fewest = details.get("fewest_calls", details["calls_per_process"])
             return (
-                f"{note}\nThere is no p{percent}: it needs {calls_needed(percent)} calls in each "
-                f"process, and the first made {details['calls_per_process']}. Raise --duration."
+                f"{note}\nThere is no p{percent}: it needs {needed} calls in each process, and one "
+                f"made {fewest if fewest < needed else 'fewer'}. Raise --duration."
             )
     return note
 

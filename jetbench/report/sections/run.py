@@ -1,48 +1,54 @@
 """The verdict of a scheduled run, and the figures behind it."""
 
 import shlex
-from typing import List, Sequence
+from typing import List, Optional, Sequence
 
-from jetbench.record import Record, number, quantity
+from jetbench.record import Record, kind_of, number, quantity
+from jetbench.record.headlines import has_failed
 from jetbench.record.types.history import Budget, Change, Gate, SeriesName
+from jetbench.record.types.result import Estimate
 from jetbench.report.blocks import Block, Heading, Table, Text
-from jetbench.report.sections.answer import answer_lines
+from jetbench.report.sections.answer import must_be_said
 from jetbench.report.sections.checks import tally
-from jetbench.report.sections.profile import frame_blocks, lines_blocks
-from jetbench.report.sections.results import calls_blocks, startup_blocks, telemetry_blocks
+from jetbench.report.sections.comparison import answers_sentence
+from jetbench.report.sections.several import company_table, parts_of
+from jetbench.report.text import counted, some_of
+from jetbench.stats.nights import BASELINE_NIGHTS
+from jetbench.stats.ratio import VERDICTS
 
-_VERDICTS = {
-    "no-baseline": "There is no baseline yet. What was measured now starts one.",
-    "same": "Every gated figure is within {threshold} of its baseline.",
-    "inconclusive": "Nothing is shown to be slower than its baseline, but the noise is too wide "
-    "to rule out {threshold}.",
-}
-_OF_EACH_MODEL = (frame_blocks, lines_blocks, calls_blocks, startup_blocks, telemetry_blocks)
 _ACCEPT = "    jetbench history baseline --accept {run} --store {store}"
+_SHOWN_GATES = 12
+_SLOW_BOARD = 1.15  # The reference workload alone differs by less from night to night.
 
 
 def run_blocks(record: Record) -> List[Block]:
     details = record.details
-    sentences = [line for part in _parts(record) for line in answer_lines(part)]
-    stored = "not stored" if details["night"].get("not_stored") else f"stored in {details['store']}"
+    # Where nothing was measured, the verdict gives the one reason for all.
+    parts = parts_of(record) if "telemetry" in details else []
+    lines = [
+        *_verdict_lines(record),
+        *(line for part in parts for line in must_be_said(part)),
+        *_budget_lines(details["budgets"]),
+        tally(record),
+    ]
     return [
-        Text("\n".join([*_verdict_lines(record), *sentences, tally(record)])),
+        Text("\n".join(lines)),
         *_gate_blocks(details["gates"]),
+        *company_table(record),
         *_budget_blocks(details["budgets"]),
-        Text(f"Run {details['run']} of board {details['board_id']}, {stored}."),
+        _place(record),
     ]
 
 
-def run_figure_blocks(record: Record) -> List[Block]:
-    """Each model's tables, as infer prints them."""
-    blocks: List[Block] = []
-    parts = _parts(record) if "night" in record.details else []
-    for part in parts:
-        if "method" in part.details or "profile" in part.details:
-            tables = [block for section in _OF_EACH_MODEL for block in section(part)]
-            prefix = f"{part.results[0].model}: " if len(parts) > 1 else ""
-            blocks += [Heading(prefix + b.text) if isinstance(b, Heading) else b for b in tables]
-    return blocks
+def run_table(record: Record) -> List[Block]:
+    if "night" not in record.details:
+        return []
+    gates = record.details["gates"]
+    order = (*VERDICTS, "no-baseline")
+    worst = sorted(gates, key=lambda gate: order.index(gate["verdict"]))[:_SHOWN_GATES]
+    left_out = f"The worst {len(worst)} of {len(gates)} figures are shown. "
+    place = left_out * (len(worst) < len(gates)) + _place(record).text
+    return [*_gate_blocks([gate for gate in gates if gate in worst]), Text(place)]
 
 
 def series_text(series: SeriesName) -> str:
@@ -60,61 +66,143 @@ def change_text(ratio: float) -> str:
 
 def changes_text(changes: Sequence[Change]) -> str:
     listed = "; ".join(f"{c['what']}, {c['before']} to {c['after']}" for c in changes)
-    return f"Changed: {listed}." if listed else "Nothing that jetbench recorded had changed."
+    return f"Changed: {listed}." if listed else "No change is on record."
 
 
-def _parts(record: Record) -> List[Record]:
-    return [record.of_model(name) for name in dict.fromkeys(each.model for each in record.results)]
+def _place(record: Record) -> Text:
+    details = record.details
+    stored = "not stored" if details["night"].get("not_stored") else f"stored in {details['store']}"
+    return Text(f"Run {details['run']} of board {details['board_id']}, {stored}.")
 
 
 def _verdict_lines(record: Record) -> List[str]:
     details = record.details
-    verdict, night = details["verdict"], details["night"]
+    verdict, night, gates = details["verdict"], details["night"], details["gates"]
     if verdict == "skipped":
         why = night.get("busy") or night.get("unmet_state") or night.get("failed_commands", [])
         return [f"Verdict: skipped. {' '.join(why)} This run is not judged, and joins no baseline."]
-    if verdict == "no-baseline" and not details["gates"]:
-        return ["Verdict: no-baseline. No gated figure was measured."]
-    changes = [changes_text(details["changes"])]
-    sentence = _VERDICTS.get(verdict, "").format(threshold=f"{100 * details['threshold']:g}%")
-    moved = "; ".join(
-        f"{gate['model']} {gate['metric']} {change_text(gate['ratio']['value'])}"
-        for gate in details["gates"]
-        if gate["ratio"] and gate["verdict"] == ("slower" if verdict == "slower" else "faster")
+    failed = list(dict.fromkeys(each.model for each in record.results if each.status == "failed"))
+    opening = f"{some_of(failed)} failed. " * has_failed(record)
+    if not gates:
+        return [f"{opening}Verdict: {verdict}. No gated figure was measured."]
+    moved = [g for g in gates if g["verdict"] == ("slower" if verdict == "slower" else "faster")]
+    sentences = [f"{opening}Verdict: {verdict}.", *_meaning(record), *_moves(moved)]
+    lines = [" ".join(sentences), *_board_lines(record), *_live_lines(record)]
+    if moved or details["changes"] or verdict == "inconclusive":
+        lines.append(changes_text(details["changes"]))
+    if moved:
+        accept = _ACCEPT.format(run=details["run"], store=shlex.quote(details["store"]))
+        lines += ["If this is meant to last, make it the baseline:", accept]
+    return lines
+
+
+def _meaning(record: Record) -> List[str]:
+    verdict, gates = record.details["verdict"], record.details["gates"]
+    threshold = f"{100 * record.details['threshold']:g}%"
+    if verdict == "no-baseline":
+        return ["There is no baseline yet. What was measured now starts one."]
+    if verdict == "same":
+        return [f"Every figure that has a baseline is within {threshold} of it."]
+    if verdict != "inconclusive":
+        return []
+    if any(gate.get("put_down_to_the_board") for gate in gates):
+        return ["The board itself was slow, and no model is shown to be slower than that."]
+    open_ones = [gate for gate in gates if gate["verdict"] == "inconclusive"]
+    most = max(gate["ratio"]["high"] for gate in open_ones if gate["ratio"])
+    missing = BASELINE_NIGHTS - min(gate["baseline_runs"] for gate in open_ones)
+    outlook = (
+        f"That narrows until the baseline has {counted(missing, 'more run')}."
+        if missing > 0
+        else "Nights differ by that much here; more `runs` or pinned clocks narrow it."
     )
-    opening = f"Verdict: {verdict}. {sentence}".strip()
-    if not moved:
-        return [opening, *(changes if details["changes"] else [])]
     return [
-        f"{opening} Against the baseline: {moved}.",
-        *changes,
-        "If this is meant to last, make it the baseline:",
-        _ACCEPT.format(run=details["run"], store=shlex.quote(details["store"])),
+        f"Nothing is shown to be slower. A slowdown beyond {change_text(most)} is ruled out, but "
+        f"not one of {threshold}. {outlook}"
+    ]
+
+
+def _ratio_that_decides(gate: Gate) -> Optional[Estimate]:
+    """The live one, if it alone bears the verdict out."""
+    live = gate.get("live")
+    if live and gate["verdict"] in ("slower", "faster") and "low" in live:
+        is_borne_out = live["low"] > 1 if gate["verdict"] == "slower" else live["high"] < 1
+        return live if is_borne_out else gate["ratio"]
+    return gate["ratio"]
+
+
+def _moves(gates: Sequence[Gate]) -> List[str]:
+    moves = [
+        f"{gate['model']} {gate['metric']} {change_text(ratio['value'])}"
+        for gate, ratio in zip(gates, map(_ratio_that_decides, gates))
+        if ratio
+    ]
+    return [f"Against the baseline: {some_of(moves, 6, '; ')}."] if moves else []
+
+
+def _board_lines(record: Record) -> List[str]:
+    """Beside a slowdown, what the reference did tells the board from the rest."""
+    details = record.details
+    slower = {gate["model"] for gate in details["gates"] if gate["verdict"] == "slower"}
+    references = details.get("references", {})
+    ratios = [
+        r["ratio"] for n, r in references.items() if "ratio" in r and (n in slower or not slower)
+    ]
+    is_said = details["night"].get("slow_nights_in_a_row")
+    if not ratios or is_said or not (slower or min(ratios) > _SLOW_BOARD):
+        return []
+    return [f"The board's fixed reference workload took {min(ratios):.2f} times its usual time."]
+
+
+def _live_lines(record: Record) -> List[str]:
+    lines = []
+    for model, comparison in record.details.get("live", {}).items():
+        match, metric = comparison["matches"][0], comparison["metric"]
+        lines.append(
+            f"{model} was compared live with the baseline's model: {match['verdict']}, with "
+            f"{_times(match['metrics'][metric]['ratio'])} times its {metric}. "
+            + answers_sentence(comparison)
+        )
+    for model, why in record.details["night"].get("not_compared", {}).items():
+        lines.append(f"{model} has changed, but could not be compared live. {why}")
+    return lines
+
+
+def _times(ratio: Optional[Estimate]) -> str:
+    return "{value:.2f} ({low:.2f} to {high:.2f})".format(**ratio) if ratio else "-"
+
+
+def _gate_row(gate: Gate, has_batches: bool) -> List[str]:
+    ratio, verdict = _ratio_that_decides(gate), gate["verdict"]
+    if gate.get("put_down_to_the_board"):
+        verdict = "slow board"
+    elif ratio is not gate["ratio"]:
+        verdict += ", live"
+    return [
+        f"{gate['model']}{' x' + str(gate['batch']) if has_batches else ''}",
+        kind_of(gate["metric"]).short_label,
+        quantity(gate["metric"], gate["value"]),
+        quantity(gate["metric"], gate["baseline"]),
+        _times(ratio),
+        verdict,
     ]
 
 
 def _gate_blocks(gates: Sequence[Gate]) -> List[Block]:
-    if not any(gate["ratio"] for gate in gates):
-        return []
-    has_batches = len({gate["batch"] for gate in gates}) > 1
-    rows = [
-        [
-            f"{gate['model']}{' x' + str(gate['batch']) if has_batches else ''} {gate['metric']}",
-            quantity(gate["metric"], gate["value"]),
-            quantity(gate["metric"], gate["baseline"]),
-            "{value:.2f} ({low:.2f} to {high:.2f})".format(**gate["ratio"])
-            if gate["ratio"]
-            else "-",
-            gate["verdict"],
-        ]
-        for gate in gates
-    ]
+    has_batches = len({gate["batch"] for gate in gates if gate["batch"]}) > 1
+    rows = [_gate_row(gate, has_batches) for gate in gates]
     counts = sorted({gate["baseline_runs"] for gate in gates if gate["ratio"]})
-    runs = str(counts[0]) if len(counts) == 1 else f"{counts[0]} to {counts[-1]}"
+    if not counts:
+        return [Heading("Figures"), Table([], [row[:3] for row in rows])] if rows else []
+    runs = f"{counts[0]} to " * (len(counts) > 1) + counted(counts[-1], "run")
     return [
-        Heading(f"Against the baseline ({runs} run{'s' * (counts[-1] > 1)})"),
-        Table(["figure", "now", "baseline", "ratio", "verdict"], rows),
+        Heading(f"Against the baseline ({runs})"),
+        Table(["", "", "now", "baseline", "ratio (95%)", ""], rows),
     ]
+
+
+def _budget_lines(budgets: Sequence[Budget]) -> List[str]:
+    met = sum(budget["met"] for budget in budgets)
+    return [f"Budgets met: {met} of {len(budgets)}."] if budgets else []
 
 
 def _budget_blocks(budgets: Sequence[Budget]) -> List[Block]:

@@ -5,9 +5,16 @@ from typing import Dict, List
 from jetbench.record import Record, Result, Use, kind_of, names_for, quantity
 from jetbench.record.types.result import Build
 from jetbench.report.blocks import Block, Heading, Table, Text
-from jetbench.report.sections.tune_answer import ranks_by_memory_drop, speedup_text, tune_answer
-from jetbench.report.text import interval, shortened
+from jetbench.report.sections.comparison import turns_lines
+from jetbench.report.sections.tune_answer import (
+    cost_text,
+    ranks_by_memory_drop,
+    speedup_text,
+    tune_answer,
+)
+from jetbench.report.text import interval, shortened, some_of
 
+_BEST = 6
 _NAMED_LAYERS, _LONGEST_LAYER = 5, 74
 
 
@@ -32,6 +39,8 @@ def tune_blocks(record: Record) -> List[Block]:
             *_score_blocks(record, measured),
             *_build_blocks(measured),
         ]
+    if "alternation" in record.details["tuning"]:
+        blocks += map(Text, turns_lines(record.details["tuning"]["alternation"]))
     names_by_reason: Dict[str, List[str]] = {}
     for result in record.results[1:]:
         if result.reason:
@@ -40,6 +49,27 @@ def tune_blocks(record: Record) -> List[Block]:
         lines = (f"{'; '.join(names)}: {reason}" for reason, names in names_by_reason.items())
         blocks += [Heading("Failed or skipped"), Text("\n".join(lines))]
     return blocks
+
+
+def tune_table(record: Record) -> List[Block]:
+    """The best few, and the baseline."""
+    tuning = record.details.get("tuning")
+    measured = [result for result in record.results if result.metrics]
+    if not tuning or len(record.results) < 2:
+        return []
+    metric = tuning["metric"]
+    shown = [r for n, r in enumerate(measured) if n < _BEST or r.variant == tuning["baseline"]]
+    rows = [
+        [r.variant, cost_text(r, metric), speedup_text(r), _error(r), _standing(r)] for r in shown
+    ]
+    header = ["", kind_of(metric).column_label, "speed-up (95%)", "error", ""]
+    notes = turns_lines(tuning["alternation"]) if "alternation" in tuning else []
+    for status, words in (("failed", "Failed or rejected"), ("skipped", "Skipped")):
+        names = [each.variant for each in record.results[1:] if each.status == status]
+        notes += [f"{words}: {some_of(names, between='; ')}."] * bool(names)
+    title = f"Candidates for {tuning['goal']} ({len(shown)} of {len(record.results)})"
+    table: List[Block] = [Heading(title), Table(header, rows)] if rows else []
+    return table + [Text("\n".join(notes))] * bool(notes)
 
 
 def _score_blocks(record: Record, measured: List[Result]) -> List[Block]:

@@ -7,7 +7,7 @@ from jetbench.record.commands import command_line
 from jetbench.record.types.details import Tuning
 from jetbench.report.sections.next_steps import use_command
 from jetbench.report.sections.tune_unfinished import unfinished_lines
-from jetbench.report.text import interval
+from jetbench.report.text import times_text
 
 _NO_INTERVAL = "One process gives no interval, so no gain is proven; --runs 3 or more can."
 _NEEDS_INPUTS = "It needs --input that the model responds to."
@@ -40,7 +40,7 @@ def tune_answer(record: Record) -> str:
             "The folder holds the original, behind the same load.py:",
         ]
         return "\n".join([*unfinished, " ".join(sentences), usage])
-    sentences = [_win(record), *sentences, *_single(record), *_ties(first, tuning)]
+    sentences = [*sentences, _win(record), *_single(record), *_ties(first, tuning)]
     doubt = f"Nothing else was tried, since {tuning.get('doubt')}. Prepare it with --input."
     sentences += [
         doubt if "doubt" in tuning else _agreement(first, tuning),
@@ -61,10 +61,7 @@ def tune_answer(record: Record) -> str:
 
 
 def speedup_text(result: Result, metric: str = "speedup") -> str:
-    speedup = result.metrics.get(metric)
-    if speedup is None:
-        return "-"
-    return f"{number(speedup.value)}x" + (f" ({interval(speedup)})" if interval(speedup) else "")
+    return times_text(result.metrics[metric]) if metric in result.metrics else "-"
 
 
 def ranks_by_memory_drop(record: Record) -> bool:
@@ -73,7 +70,7 @@ def ranks_by_memory_drop(record: Record) -> bool:
     return is_for_memory and any(each.device == "gpu" and each.metrics for each in record.results)
 
 
-def _cost_text(result: Result, metric: str) -> str:
+def cost_text(result: Result, metric: str) -> str:
     value = result.value(metric)
     if value and metric == "peak_rss_mib" and result.device == "gpu":
         value = max(value, result.value("memory_drop_mib") or 0)
@@ -95,7 +92,7 @@ def _single(record: Record) -> List[str]:
 def _win(record: Record) -> str:
     tuning, first = record.details["tuning"], record.results[0]
     baseline = _result(record, tuning["baseline"])
-    now, before = (_cost_text(r, tuning["metric"]) for r in (first, baseline))
+    now, before = (cost_text(r, tuning["metric"]) for r in (first, baseline))
     device = "DLA" if first.details.get("provider") == "DLA" else str(first.device).upper()
     if first is baseline:
         return f"{first.variant} on the {device} takes {now}, and nothing was shown to beat it."

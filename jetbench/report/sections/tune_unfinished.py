@@ -5,8 +5,8 @@ from typing import List
 from jetbench.record import Record, figure, number
 from jetbench.record.commands import command_line
 from jetbench.record.headlines import is_undecided
+from jetbench.report.text import some_of
 
-_NAMED = 3
 _ENOUGH_RUNS = 8
 _ENOUGH_TO_BUILD_S = 6 * 3600
 
@@ -38,8 +38,7 @@ def unfinished_lines(record: Record) -> List[str]:
 
 
 def _some(names: List[str]) -> str:
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return "; ".join(names[:_NAMED]) + more
+    return some_of(names, between="; ")
 
 
 def _again(record: Record, option: str, value: str) -> str:

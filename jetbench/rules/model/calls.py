@@ -5,11 +5,11 @@ from typing import Optional
 
 from jetbench.causes import finding
 from jetbench.record import Holds, Record, Result, figure, headline, headlines
+from jetbench.record.rates import keeps_rate, why_frames_drop
 from jetbench.rules.growth import DRIFT_PCT, GROWTH_MIB, ends_above_its_start, grows_throughout
 from jetbench.rules.registry import CannotCheck, Outcome, rule
 
 _COSTLY_PREDICT_RATIO = 2.0
-_DROPPED_PCT = 5
 
 
 def predict_beside(record: Record, result: Optional[Result]) -> Optional[Result]:
@@ -105,16 +105,10 @@ def _least(result: Result, metric: str) -> float:
 @rule("frames-dropped", Holds.CALLS)
 def keeps_up(record: Record) -> Outcome:
     """At a fixed frame rate, nearly every frame is processed."""
+    fps = record.details["method"]["fps"]
     for result in headlines(record):
-        dropped_pct = figure(result, "dropped_frames_pct")
-        if dropped_pct >= _DROPPED_PCT:
-            fps = record.details["method"]["fps"]
-            assert fps
-            return finding(
-                "frames-dropped",
-                f"{dropped_pct:.0f}% of frames were dropped: one comes every {1000 / fps:.1f} ms, "
-                f"and a call takes {figure(result, 'latency_p50_ms'):.1f} ms.",
-            )
+        if fps and "dropped_frames_pct" in result.metrics and not keeps_rate(result, fps):
+            return finding("frames-dropped", why_frames_drop(result, fps))
     return None
 
 

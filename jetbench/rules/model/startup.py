@@ -2,6 +2,7 @@
 
 from jetbench.causes import finding
 from jetbench.record import Holds, Record, figure, headline
+from jetbench.record.commands import command_line
 from jetbench.rules.registry import CannotCheck, Outcome, rule
 
 _SLOW_LOAD_S = 2.0
@@ -35,11 +36,13 @@ def functions_rebuild_quickly(record: Record) -> Outcome:
     load_s, build_s = figure(result, "load_s"), figure(result, "load_build_s")
     if not (load_s >= _SLOW_LOAD_S and build_s >= _MOSTLY * load_s):
         return None
+    path = record.details["model"]["path"]
     return finding(
         "savedmodel-python-load",
         f"Building the graph took {build_s:.1f} s of the {load_s:.1f} s load.",
         cost_s=build_s,
-        fix="Export only the serving signature, freeze the graph, or use an H5 file.",
+        fix="Find the form of it that starts soonest:\n"
+        + command_line("jetbench", "tune", path, "--goal", "startup", "--out", "tuned"),
     )
 
 

@@ -52,6 +52,26 @@ def runs_get_judged(record: Record) -> Outcome:
     return None
 
 
+@rule("board-slow", Holds.SUITE)
+def board_at_its_usual_speed(record: Record) -> Outcome:
+    """No slowdown had to be put down to the board."""
+    night, references = record.details["night"], record.details.get("references", {})
+    nights = night.get("slow_nights_in_a_row")
+    if not nights:
+        return None
+    lines = []
+    for gate in record.details["gates"]:
+        if gate.get("put_down_to_the_board") and gate["ratio"]:
+            ratio = references[gate["model"]].get("ratio") if gate["model"] in references else None
+            beside = [f"the reference workload {ratio - 1:+.0%}"] if ratio else []
+            beside += ["the baseline's own model was as slow"] * ("live" in gate)
+            change = f"{gate['model']} {gate['metric']} {gate['ratio']['value'] - 1:+.0%}"
+            lines.append(f"{change}; {'; '.join(beside)}.")
+    lines += [f"That makes {nights} slow nights in a row."] * (nights > 1)
+    is_lasting = nights >= max(2, night["fail_after_skips"])
+    return finding("board-slow", "\n".join(lines), severity="error" if is_lasting else "warning")
+
+
 @rule("run-unfinished", Holds.SUITE)
 def earlier_runs_finished(record: Record) -> Outcome:
     """The runs before this one came to an end."""

@@ -1,4 +1,4 @@
-"""Times one model in one process: start-up, then calls if `calls` has a plan."""
+"""Times one model in one process: start-up, calls if `calls` has a plan, then any orders."""
 
 import importlib
 from typing import Any, Dict, List
@@ -7,6 +7,7 @@ from ..calls import Call, time_calls, warm_up
 from ..channel import Channel
 from ..input_errors import explained_input_errors
 from ..memory import peak_rss_mib
+from ..orders import follow_orders
 from ..protobuf_time import ProtobufTime
 from ..runtimes.base import Arrays
 from ..startup import load_model
@@ -44,14 +45,28 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
                 channel.report(warm_up_ms=warm_up(model, cycle))
             with channel.phase("calls"):
                 calls = time_calls(model, cycle, arguments["calls"])
-            calls["rss_mib"] = [(moment, mib - spare_mib) for moment, mib in calls["rss_mib"]]
-            channel.report(calls=calls, peak_rss_mib=max(peak_mib, peak_rss_mib() - spare_mib))
+            peak_mib = max(peak_mib, peak_rss_mib() - spare_mib)
+            channel.report(calls=_without(spare_mib, calls), peak_rss_mib=peak_mib)
+    if arguments.get("takes_orders"):
+        with channel.phase("orders"):
+            tallies = follow_orders(model, cycle, channel)
+        channel.report(tallies={name: _without(spare_mib, each) for name, each in tallies.items()})
+    if arguments.get("answers"):
+        with channel.phase("answers"):
+            answers = importlib.import_module("..answers", __package__)
+            request = {**arguments["inputs"], "most": answers.SAMPLES}
+            checked = feeds.build_feeds(model.inputs, request, channel.ask, usual).cycle
+            channel.report(answers=answers.keep_answers(model, checked, arguments["answers"]))
     if arguments.get("accuracy"):
         with channel.phase("accuracy"):
             check = importlib.import_module("..accuracy_check", __package__)
             channel.report(accuracy=check.check_accuracy(model, arguments["accuracy"]))
     if arguments["calls"] and arguments["other_styles"] and hasattr(model, "other_call_styles"):
         _time_styles(model.other_call_styles(), cycle, arguments["other_styles"], channel)
+
+
+def _without(spare_mib: float, calls: Dict[str, Any]) -> Dict[str, Any]:
+    return {**calls, "rss_mib": [(moment, mib - spare_mib) for moment, mib in calls["rss_mib"]]}
 
 
 def _time_styles(

@@ -1,9 +1,10 @@
-"""Runs the rules over each of a suite's models, and gathers what they say into one record."""
+"""Runs the rules over each of a record's models, and gathers what they say into one record."""
 
 from typing import Collection, Dict, List, Sequence, Tuple
 
 from jetbench.causes import ranked
 from jetbench.record import SEVERITIES, Finding, Record
+from jetbench.record.headlines import TOGETHER
 from jetbench.rules.bottleneck import add_bottleneck
 from jetbench.rules.engine import judge
 
@@ -30,7 +31,7 @@ def _judged_alone(record: Record, name: str, silence: Collection[str]) -> Record
     part = record.of_model(name)
     part.details = {**record.details, **part.details}
     judge(part, silence=silence)
-    if "latency_p50_ms" in part.results[0].metrics:
+    if "latency_p50_ms" in part.results[0].metrics and part.results[0].variant != TOGETHER:
         record.details["models"][name]["bottleneck"] = add_bottleneck(part).details["bottleneck"]
     return part
 

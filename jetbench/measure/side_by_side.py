@@ -1,0 +1,85 @@
+"""One process of each of several models: alive together and in bursts, or else in turns."""
+
+from typing import Optional, Sequence
+
+from jetbench.board import read_board
+from jetbench.measure.bench import Bench
+from jetbench.measure.bursts import Aim, alternate
+from jetbench.measure.company import Company, Crowded, Lost
+from jetbench.measure.measurement import Measurement
+from jetbench.measure.settings import Settings
+from jetbench.record import Use, kind_of
+from jetbench.record.types.details import Alternation
+
+
+class SideBySide:
+    """`facts` says how the rounds were run."""
+
+    def __init__(self, bench: Bench, settings: Settings, metric: str) -> None:
+        self.facts = Alternation(rounds_in_bursts=0, rounds_in_turns=0)
+        self._bench, self._settings, self._metric = bench, settings, metric
+        self._may_share = Use.IN_BURSTS in kind_of(metric).uses
+
+    def run_round(self, going: Sequence[Measurement], label: str) -> bool:
+        """Adds a reading to each. If one fails it gives False, and adds none."""
+        if self._may_share and len(going) > 1:
+            try:
+                self._in_bursts(going, label)
+            except Crowded as reason:
+                self.facts["why_turns"] = str(reason)
+            except Lost as lost:
+                if not self._may_be_the_company(lost, going):
+                    lost.member.take(lost.trial)
+                    return False
+                self._may_share = False
+                self.facts["why_turns"] = f"{lost.member.title} failed beside the other. {lost}"
+            else:
+                return True
+        return self._in_turns(going, label)
+
+    def _in_turns(self, going: Sequence[Measurement], label: str) -> bool:
+        for done, each in enumerate(going):
+            each.trial(f"{label}, {each.title}")
+            if not each.is_going:
+                for earlier in going[:done]:  # Part of a round is not comparable.
+                    earlier.readings.pop()
+                return False
+        self.facts["rounds_in_turns"] += len(going) > 1
+        return True
+
+    def _in_bursts(self, going: Sequence[Measurement], label: str) -> None:
+        with Company(self._bench) as company:
+            for done, each in enumerate(going):
+                company.require_room(sum(_expected_mib(later, company) for later in going[done:]))
+                company.admit(each, f"{label}, {each.title}")
+            settings, on_a_governor = self._settings, self._follows_a_governor(company)
+            aim = Aim(self._metric, settings.duration_s, settings.fps, on_a_governor)
+            alternated = alternate(company, aim)
+            company.dismiss()
+        for each in going:
+            each.take(company.trial_of(each), alternated.tally)
+            each.readings[-1].figures["latency_p50_ms"] = alternated.p50_ms[each]
+        self.facts["rounds_in_bursts"] += 1
+        self.facts["burst_s"] = max(self.facts.get("burst_s", 0), sum(alternated.length))
+
+    def _follows_a_governor(self, company: Company) -> bool:
+        uses_a_gpu = any(company.trial_of(m).reports["device"] == "gpu" for m in company.members)
+        return uses_a_gpu and not read_board(self._bench.root).get("clocks_pinned")
+
+    def _may_be_the_company(self, lost: Lost, going: Sequence[Measurement]) -> bool:
+        """A GPU may lack the memory for two, or take one process alone. Turns will tell."""
+        assert lost.trial.failure
+        kind, was_alone = lost.trial.failure.kind, lost.member is going[0]
+        if was_alone and "orders" not in (lost.trial.current_phase, *lost.trial.phases):
+            return False
+        is_untried = not self.facts["rounds_in_bursts"]
+        return kind == "oom-kill" or (is_untried and kind in ("error", "crash"))
+
+
+def _expected_mib(newcomer: Measurement, company: Company) -> float:
+    """Until it has run, as much as a member, or less as its file is smaller."""
+    known: Optional[float] = newcomer.expected_mib
+    if known is not None or not company.members:
+        return known or 0
+    member = company.members[0]
+    return company.memory_mib_of(member) * min(1, newcomer.size_mib / (member.size_mib or 1))
