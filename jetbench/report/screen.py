@@ -10,6 +10,7 @@ from jetbench.report.sections import (
     answer,
     checks,
     comparison,
+    fix,
     history,
     log,
     model,
@@ -25,6 +26,7 @@ from jetbench.report.sections.next_steps import next_step_blocks
 
 LINES = 40
 _MOST_TITLES = 10
+_MEASURED = Holds.STARTUP | Holds.PROGRAM
 _REST = Text("--details gives the rest.")
 Section = Callable[[Record], List[Block]]
 
@@ -49,16 +51,24 @@ _AFTER_FINDINGS: Sequence[Section] = (
 
 
 def screen(record: Record) -> List[Block]:
-    """A plan of changes is never cut, since each command's risk must stand beside it."""
-    whole = document(record)
-    if Holds.FIXES in contents_of(record):
-        return whole
+    whole, holds = document(record), contents_of(record)
     before = _first_of(_BEFORE_FINDINGS, record)
     after = [] if before else _first_of(_AFTER_FINDINGS, record)
-    top = [*whole[:1], *before]
-    bottom, next_steps = [*after, *checks.silenced_blocks(record)], next_step_blocks(record)
-    room = LINES - line_count([*top, *bottom, _REST, *next_steps])
-    blocks = [*top, *_findings(record, room), *bottom]
+    top, next_steps = [*whole[:1], *before], next_step_blocks(record)
+    findings = _without_repeated_fixes(record.findings)
+    if Holds.FIXES in holds:  # Never cut, since each command's risk must stand beside it.
+        planned = {step["id"] for step in record.details.get("plan", [])}
+        top, findings = fix.fix_blocks(record), [f for f in findings if f.id not in planned]
+
+    def with_table(table: List[Block]) -> List[Block]:
+        bottom = [*table, *checks.silenced_blocks(record)]
+        room = LINES - line_count([*top, *bottom, _REST, *next_steps])
+        return [*top, *_within(room, findings, Holds.LOG_FILE in holds), *bottom]
+
+    blocks = with_table(after)
+    has_cut_a_fix = any(each.fails() and each not in blocks for each in findings)
+    if has_cut_a_fix and not holds & _MEASURED:  # Then the fixes are the point.
+        blocks = with_table([])
     return whole if [*blocks, *next_steps] == whole else [*blocks, _REST, *next_steps]
 
 
@@ -67,10 +77,11 @@ def _first_of(sections: Sequence[Section], record: Record) -> List[Block]:
     return [fitted(each) if isinstance(each, Table) else each for each in blocks]
 
 
-def _findings(record: Record, room: int) -> List[Block]:
-    """The worst in full, as many more as fit, and a line for each of the others."""
-    is_a_log = Holds.LOG_FILE in contents_of(record)  # Then what is harmless is an answer too.
-    findings = _without_repeated_fixes(record.findings)
+def _within(room: int, findings: Sequence[Finding], is_a_log: bool) -> List[Block]:
+    """The worst in full, as many more as fit, and a line for each of the others.
+
+    In a log, what is harmless is an answer too.
+    """
     shown: List[Block] = []
     for count, found in enumerate(findings, 1):
         fits = line_count([*shown, found, *_titles(findings[count:])]) <= room

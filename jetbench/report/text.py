@@ -36,7 +36,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def some_of(names: Sequence[str], most: int = 3, between: str = ", ") -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
+    more = f"{between.strip(', ')} and {len(names) - most} more" if len(names) > most else ""
     return between.join(names[:most]) + more
 
 

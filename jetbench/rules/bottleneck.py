@@ -84,9 +84,12 @@ def _around_the_model(record: Record, result: Result) -> Optional[Bottleneck]:
 
 
 def _in_the_model(record: Record, result: Result) -> Optional[Bottleneck]:
-    if "profile" not in record.details:
+    profile = record.details.get("profile")
+    if not profile:
         return None
-    return Bottleneck(kind="model", evidence=_what_is_known(result))
+    evidence = f"Its calls are {share(profile, stage_ms(profile, 'model')):.0%} of a frame."
+    load = f" {_load_in_words(result)}." if _gpu_load_pct(result) >= 0 else ""
+    return Bottleneck(kind="model", evidence=evidence + load)
 
 
 def _gpu_load_pct(result: Result) -> float:

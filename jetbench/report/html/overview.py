@@ -14,6 +14,8 @@ _LONGEST_NAME = 120
 def name_of(record: Record) -> str:
     """As in "detector.h5 on Jetson Nano"."""
     models = list(dict.fromkeys(result.model for result in record.results))
+    if "profile" in record.details and len(models) == 1:
+        models = [record.details["profile"]["frame_starts_at"]["file"]]  # Not the interpreter.
     subject = f"{len(models)} models" if len(models) > 2 else " and ".join(models)
     name = " on ".join(filter(None, [subject, _board(record)])) or f"jetbench {record.command}"
     return name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}..."

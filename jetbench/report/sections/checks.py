@@ -6,7 +6,7 @@ from typing import Dict, List
 from jetbench.record import SEVERITIES, Holds, Record, holds_alone
 from jetbench.record.types.stack import NEIGHBOURS, Neighbour
 from jetbench.report.blocks import Block, Heading, Table, Text
-from jetbench.report.text import some_of
+from jetbench.report.text import counted, some_of
 
 _SHOWN_REASONS = 3
 
@@ -28,11 +28,14 @@ def findings_counted(record: Record) -> str:
     return ", ".join(found) or "No findings"
 
 
+def to_mend(record: Record) -> List[str]:
+    titles = [each.title for each in record.findings if each.fails()]
+    return [f"{counted(len(titles), 'thing')} to mend: {some_of(titles, 2, '; ')}."] * bool(titles)
+
+
 def checkup_lines(record: Record) -> List[str]:
-    worst = next((each for each in record.findings if each.fails()), None)
-    if worst:
-        is_alone = sum(each.fails() for each in record.findings) == 1
-        return [f"{'One thing to mend' if is_alone else 'To mend first'}: {worst.title}."]
+    if to_mend(record):
+        return to_mend(record)
     if not record.passed and not record.findings:
         return ["Nothing could be checked." if record.unchecked else "No check applies here."]
     but = ", of what could be checked" if record.unchecked else ""
@@ -42,7 +45,7 @@ def checkup_lines(record: Record) -> List[str]:
 def checkup_table(record: Record) -> List[Block]:
     if not holds_alone(record, Holds.CHECKUP):
         return []
-    lines = [f"Not checked: {some_of(ids)}: {why}" for why, ids in _by_reason(record).items()]
+    lines = [f"Could not check {some_of(ids)}: {why}" for why, ids in _by_reason(record).items()]
     return [*machine_blocks(record), *map(Text, ["\n".join(lines[:_SHOWN_REASONS])] * bool(lines))]
 
 

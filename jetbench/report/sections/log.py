@@ -6,7 +6,7 @@ from jetbench.causes import Cause
 from jetbench.record import Holds, Record, Use, contents_of, kind_of, names_for
 from jetbench.record.types.log import Log, PlacedOp, Stall
 from jetbench.report.blocks import Block, Heading, Table, Text
-from jetbench.report.sections.checks import findings_counted
+from jetbench.report.sections.checks import findings_counted, to_mend
 from jetbench.report.sections.trtexec import trtexec_lines
 from jetbench.report.text import counted
 from jetbench.rules.logs.quoting import quote
@@ -37,9 +37,8 @@ def log_answer_blocks(record: Record) -> List[Block]:
         return []
     log = record.details["log"]
     worst = next((each for each in record.findings if each.severity != "harmless"), None)
-    lines = trtexec_lines(record)
-    if worst and (worst.fails() or not lines):
-        lines = [f"{'Of note: ' * (not worst.fails())}{worst.title} ({worst.id})."]
+    noted = [f"Of note: {worst.title}."] if worst else []
+    lines = to_mend(record) or trtexec_lines(record) or noted
     if not (lines or record.silenced):
         return _nothing_found(record, log)
     tally = f"{findings_counted(record)} in {counted(log['lines'], 'line')}."

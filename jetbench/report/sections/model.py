@@ -5,6 +5,7 @@ from typing import List
 from jetbench.record import Holds, Record, contents_of, quantity
 from jetbench.record.types.model import Signature
 from jetbench.report.blocks import Block, Heading, Table, Text
+from jetbench.report.sections.checks import to_mend
 from jetbench.report.sections.parts import parts_blocks
 from jetbench.report.text import counted, some_of, typed_shape
 from jetbench.runtimes.catalogue import FORMATS
@@ -23,9 +24,8 @@ def model_lines(record: Record) -> List[str]:
         facts.append(f"{model['parameters']:,} parameters")
     if graph and "layers" not in graph:
         facts.append(counted(sum(graph["ops"].values()), "op"))
-    worst = next((each for each in record.findings if each.fails()), None)
     is_cleared = record.passed and not (record.unchecked or record.silenced)
-    verdict = [f"{worst.title}."] if worst else [_NOTHING_FOUND] * bool(is_cleared)
+    verdict = to_mend(record) or [_NOTHING_FOUND] * bool(is_cleared)
     return [*verdict, f"{model['path']}: {', '.join(facts)}."]
 
 

@@ -1,6 +1,6 @@
 """Latency against energy, for each power mode."""
 
-from typing import List, Sequence
+from typing import Dict, List, Sequence
 
 from jetbench.board.power_mode import modes_of
 from jetbench.compat import Literal
@@ -21,20 +21,24 @@ def power_modes_blocks(record: Record) -> List[Block]:
         [
             f"{mode['name']} ({mode['id']})",
             *(quantity(name, mode.get(name)) for name in _FIGURES),
-            "chosen" if mode["chosen"] else _remark(mode),
+            "chosen" if mode["chosen"] else mode["status"] * (mode["status"] != "ok"),
         ]
         for mode in modes
     ]
     header = ["Mode", *(kind_of(name).heading for name in _FIGURES), ""]
-    return [Text(_answer(record)), Table(header, rows)]
+    return [Text(_answer(record)), Table(header, rows), *_reasons(modes)]
 
 
 def power_modes_table(record: Record) -> List[Block]:
     return power_modes_blocks(record)[1:]
 
 
-def _remark(mode: TriedMode) -> str:
-    return "" if mode["status"] == "ok" else f"{mode['status']}: {mode['reason']}"
+def _reasons(modes: Sequence[TriedMode]) -> List[Block]:
+    names_by_reason: Dict[str, List[str]] = {}
+    for mode in (each for each in modes if each["status"] != "ok"):
+        names_by_reason.setdefault(f"{mode['status']}: {mode['reason']}", []).append(mode["name"])
+    lines = [f"{', '.join(names)} {reason}" for reason, names in names_by_reason.items()]
+    return [Text("\n".join(lines))] if lines else []
 
 
 def _answer(record: Record) -> str:

@@ -67,6 +67,8 @@ def tune_table(record: Record) -> List[Block]:
     for status, words in (("failed", "Failed or rejected"), ("skipped", "Skipped")):
         names = [each.variant for each in record.results[1:] if each.status == status]
         notes += [f"{words}: {some_of(names, between='; ')}."] * bool(names)
+    wanting = sum("--install" in str(each.reason) for each in record.results)
+    notes += [f"With --install, {wanting} more could be tried."] * bool(wanting)
     title = f"Candidates for {tuning['goal']} ({len(shown)} of {len(record.results)})"
     table: List[Block] = [Heading(title), Table(header, rows)] if rows else []
     return table + [Text("\n".join(notes))] * bool(notes)

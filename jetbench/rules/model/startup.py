@@ -19,10 +19,13 @@ def cost_of_slow_protobuf(record: Record) -> Outcome:
         return None
     load_s, in_load_s = figure(result, "load_s"), figure(result, "load_protobuf_s")
     in_call_s = figure(result, "protobuf_s") - in_load_s
+    where = " It slows building the graph too, not only parsing." * (
+        "load_parse_s" in result.metrics
+    )
     return finding(
         "protobuf-pure-python",
         f"For this model it took {in_load_s:.2f} s of the {load_s:.2f} s load "
-        f"({in_load_s / load_s:.0%}), and {in_call_s:.2f} s of the first call.",
+        f"({in_load_s / load_s:.0%}), and {in_call_s:.2f} s of the first call.{where}",
         cost_s=in_load_s + in_call_s,
     )
 
