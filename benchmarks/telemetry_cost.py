@@ -19,6 +19,7 @@ from tests.support.models import saved_models
 CPU_PAIRS, P50_PAIRS = 3, 12
 SECONDS, P50_S, SLICE_S = 3, 20, 0.05
 
+_UNDER_A_SHELL = ("sh", "-c", '"$@"; exit', "sh")  # So that nsenter does not see it stop.
 Sides = Sequence[Sequence[float]]
 
 # Runs on the board, where /proc shows only jetbench, jtop's client and its service. All of
@@ -95,7 +96,7 @@ def _p50s_in_slices(source: str, live: JtopBoard, turn: int) -> List[float]:
             options = ["--runs", 1, "--duration", P50_S, "--no-trace", "--fail-on", "never"]
             options += ["--telemetry", saved.name, "--save", saved]
             argv = command_line("infer", saved_models() / "cnn", *options)
-            program = Sliced(live.start(argv, stderr=subprocess.PIPE), *helpers)
+            program = Sliced(live.start([*_UNDER_A_SHELL, *argv], stderr=subprocess.PIPE), *helpers)
             programs.append(program.run_until(partial(program.has_a_worker, "time_model")))
         in_slices(programs, turn, lambda: SLICE_S)
         for each in programs:

@@ -22,6 +22,11 @@ models:
     measure: load-time
     cold: true
     budgets: {peak_rss_mib: 1.5 GiB}
+  - name: pipeline
+    together:
+      - {path: models/detector, input: frames/, fps: 30, budgets: {dropped_frames_pct: 1%}}
+      - {path: models/tracker.onnx, fps: 10}
+    budgets: {peak_rss_mib: 3 GiB, power_mw: 20 W}
 
 reports:
   html: results/latest.html

@@ -24,10 +24,11 @@ def main(path: str, seconds: float, mark: Path, under_loadgen: bool) -> None:
     model = tf.saved_model.load(path)
     figures = {"load_s": time.perf_counter() - start}
     signature = model.signatures["serving_default"]
+    [name] = signature.structured_input_signature[1]  # By position, a call takes a detour of 1 ms.
     image = np.random.rand(1, 224, 224, 3).astype(np.float32)
 
     def call() -> Any:
-        return [output.numpy() for output in signature(tf.constant(image)).values()]
+        return [output.numpy() for output in signature(**{name: tf.constant(image)}).values()]
 
     for _ in range(WARM_UP_CALLS):
         call()

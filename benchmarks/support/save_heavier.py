@@ -14,7 +14,9 @@ import numpy as np
 import tensorflow as tf
 
 MORE = 0.10
-STEPS, STEP_S = 7, 10
+NEAR_ENOUGH = 0.005
+ROUGH_STEPS, MOST_STEPS = 4, 20
+ROUGH_S, FINE_S = 5, 45
 
 
 def served(model: Any, size: int) -> Any:
@@ -52,11 +54,14 @@ def main(source: str, folder: str) -> None:
     image = np.random.rand(1, *model.input_shape[1:]).astype(np.float32)
     plain, path = saved(model, 0, os.path.join(folder, "plain")), os.path.join(folder, "heavier")
     size = 2 * model.input_shape[1]
-    for step in range(STEPS):
-        more = more_time(plain, saved(model, size, path), image, STEP_S)
-        damping = 2 + step / 2  # Later steps average the noise out.
-        size = max(1, round(size * np.clip(MORE / max(more, 0.01), 0.3, 3) ** (1 / damping)))
-    more = more_time(plain, saved(model, size, path), image, 4 * STEP_S)
+    for step in range(MOST_STEPS):
+        is_rough = step < ROUGH_STEPS
+        more = more_time(plain, saved(model, size, path), image, ROUGH_S if is_rough else FINE_S)
+        if abs(more - MORE) <= NEAR_ENOUGH and not is_rough:
+            break
+        size = max(1, round(size * np.clip(MORE / max(more, 0.01), 0.3, 3) ** 0.4))
+    else:
+        sys.exit("No size came near enough.")
     with open(os.path.join(folder, "more.json"), "w") as file:
         json.dump(more, file)
 

@@ -1,27 +1,34 @@
 """Whole programs that take short turns on the machine, so that all meet the same moments of it."""
 
 import contextlib
-import os
 import signal
 import subprocess
 import time
-from typing import Callable, Sequence
+from typing import Callable, List, Sequence
 
 import psutil
 
+_ONLY_WAITING = ("sh", "nsenter")  # nsenter would follow its child, and stop itself for good.
+
 
 class Sliced:
-    """A program in a session of its own, with all that it has started."""
+    """A program, with all that it has started."""
 
     def __init__(self, process: subprocess.Popen, *helpers: subprocess.Popen) -> None:
-        self.process, self._roots, self._groups = process, (process, *helpers), set()
+        self.process, self._roots = process, (process, *helpers)
+        self._family: List[psutil.Process] = []
 
     def pause(self) -> None:
         self._signal(signal.SIGSTOP)
         for root in self._roots:
-            with contextlib.suppress(psutil.Error, ProcessLookupError):
-                family = [root, *psutil.Process(root.pid).children(recursive=True)]
-                self._groups.update(os.getpgid(each.pid) for each in family)
+            with contextlib.suppress(psutil.Error):
+                first = psutil.Process(root.pid)
+                found = [first, *first.children(recursive=True)]
+                self._family += [
+                    each
+                    for each in found
+                    if each not in self._family and each.name() not in _ONLY_WAITING
+                ]
         self._signal(signal.SIGSTOP)
 
     def resume(self) -> None:
@@ -40,11 +47,9 @@ class Sliced:
         return False
 
     def _signal(self, number: int) -> None:
-        for group in list(self._groups):
-            try:
-                os.killpg(group, number)
-            except ProcessLookupError:
-                self._groups.remove(group)
+        for each in self._family:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                each.send_signal(number)
 
 
 def in_slices(programs: Sequence[Sliced], turn: int, slice_s: Callable[[], float]) -> None:

@@ -18,6 +18,7 @@ class Progress(Observer):
         self._bar: Any = None
         self._logged_at_s = -float(_LOG_EVERY_S)
         self._had_estimate = False
+        self._last_text = ""
 
     def __enter__(self) -> "Progress":
         if sys.stderr.isatty() and not self._verbose:
@@ -33,6 +34,9 @@ class Progress(Observer):
     def progress(self, activity: str, elapsed_s: float, expected_s: Optional[float]) -> None:
         text = f"{activity.replace('_', ' ')} ({elapsed_s:.0f} s"
         text += f", about {max(1, expected_s - elapsed_s):.0f} s left)" if expected_s else ")"
+        if text == self._last_text:  # Between bursts this is called dozens of times a second.
+            return
+        self._last_text = text
         if self._bar is not None:
             self._bar.total = max(expected_s, elapsed_s) if expected_s else None
             self._bar.n = elapsed_s

@@ -144,7 +144,7 @@ class Bench:
             if not isinstance(label, str):
                 self.clock.show(label(trial))
             elif trial.current_phase == "orders":
-                self.clock.show(f"{label.rpartition(', ')[0]}: calls")  # Those of all its company.
+                self.clock.show(f"{label.partition(', ')[0]}: calls")  # Those of all its company.
             else:
                 self.clock.show(f"{label}: {trial.current_phase}" if trial.current_phase else label)
 

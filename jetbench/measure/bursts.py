@@ -19,7 +19,7 @@ class Length(NamedTuple):
 # A longer one is taken where a model does not settle in the shorter.
 LENGTHS = (Length(0.01, 0.015), Length(0.15, 0.2), Length(0.6, 0.6))
 _NEEDS_NO_LEAD = 20  # In leads. What a pause costs is lost in a call as long as this.
-_FEWEST_ROUNDS = 4
+_FEWEST_ROUNDS, _MOST_ROUNDS = 4, 1000
 _TRIAL_ROUNDS = 12  # After these, it is seen whether the bursts are long enough.
 _LONGEST_HALF_S = 0.2  # A trial burst has two calls, to show a trend, unless they are this long.
 _UNSETTLED = 0.03  # Between the halves of a burst.
@@ -105,8 +105,9 @@ class _Bursts:
 
     def _order(self, member: Measurement) -> Json:
         lead_s, timed_s = self._length
-        timed_s = max(timed_s, *self._own_s.values())
-        timed_s = min(timed_s, self._aim.duration_s or timed_s)
+        timed_s, duration_s = max(timed_s, *self._own_s.values()), self._aim.duration_s
+        if duration_s:
+            timed_s = min(max(timed_s, duration_s / _MOST_ROUNDS), duration_s)
         own_s = self._own_s[member]
         return {
             "tally": self.tally,

@@ -24,6 +24,7 @@ def call_figures(calls: Json, batch: int) -> Figures:
         frames = calls["count"] + calls["dropped_frames"]
         figures["dropped_frames_pct"] = 100 * calls["dropped_frames"] / frames
         figures["slowest_call_ms"] = latencies[-1]
+        figures["woken_late_pct"] = 100 * calls["late_s"] / calls["elapsed_s"]
         figures["duty_pct"] = 100 * calls["busy_s"] / calls["elapsed_s"]
     windows = over_time(calls)
     if calls["elapsed_s"] >= _LONG_RUN_S and len(windows) >= 4:

@@ -1,5 +1,6 @@
 """One process of each of several models: alive together and in bursts, or else in turns."""
 
+import math
 from typing import Optional, Sequence
 
 from jetbench.board import read_board
@@ -18,24 +19,29 @@ class SideBySide:
     def __init__(self, bench: Bench, settings: Settings, metric: str) -> None:
         self.facts = Alternation(rounds_in_bursts=0, rounds_in_turns=0)
         self._bench, self._settings, self._metric = bench, settings, metric
-        self._may_share = Use.IN_BURSTS in kind_of(metric).uses
+        self._most_alive = math.inf if Use.IN_BURSTS in kind_of(metric).uses else 1
+        if settings.cold and self._most_alive > 1:
+            self._take_turns(1, "a file that a live process maps cannot be evicted for --cold")
 
     def run_round(self, going: Sequence[Measurement], label: str) -> bool:
         """Adds a reading to each. If one fails it gives False, and adds none."""
-        if self._may_share and len(going) > 1:
+        if 1 < len(going) <= self._most_alive:
             try:
                 self._in_bursts(going, label)
             except Crowded as reason:
-                self.facts["why_turns"] = str(reason)
+                was_a_guess = any(each.expected_mib is None for each in going)
+                self._take_turns(len(going) - (not was_a_guess), str(reason))
             except Lost as lost:
                 if not self._may_be_the_company(lost, going):
                     lost.member.take(lost.trial)
                     return False
-                self._may_share = False
-                self.facts["why_turns"] = f"{lost.member.title} failed beside the other. {lost}"
+                self._take_turns(1, f"{lost.member.title} failed beside the other. {lost}")
             else:
                 return True
         return self._in_turns(going, label)
+
+    def _take_turns(self, most_alive: int, why: str) -> None:
+        self._most_alive, self.facts["why_turns"] = most_alive, why
 
     def _in_turns(self, going: Sequence[Measurement], label: str) -> bool:
         for done, each in enumerate(going):

@@ -92,6 +92,7 @@ _TABLE = (
     Kind("throughput_per_s", "throughput", _TIMED | _LIMITED, more_is_better=True),
     Kind("dropped_frames_pct", "frames dropped", _CALLS | Use.BUDGET),
     Kind("slowest_call_ms", "slowest call", Use.NONE),
+    Kind("woken_late_pct", "time waiting to be woken", Use.NONE),
     Kind("duty_pct", "time in calls", Use.NONE),
     Kind("latency_drift_pct", "drift, first to last quarter", _CALLS, signed=True),
     Kind("rss_growth_mib", "memory growth", _CALLS, signed=True),

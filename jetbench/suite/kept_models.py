@@ -11,7 +11,7 @@ from jetbench.errors import InputError
 from jetbench.models import ModelFile
 from jetbench.runtimes.catalogue import recognise
 
-LARGEST_MIB = 500
+_LARGEST_MIB = 500
 _SPARE_MIB = 1000  # A copy must not be what fills a board's card.
 
 
@@ -39,8 +39,8 @@ class KeptModels:
         for other in self._folder.glob("*"):
             if other.name not in (sha256, of_the_baseline):
                 shutil.rmtree(str(other))
-        size_mib = model.facts()["size_mib"]
-        if (self._folder / sha256).exists() or size_mib > LARGEST_MIB:
+        size_mib = sum(map(os.path.getsize, model.all_files())) / 2**20
+        if (self._folder / sha256).exists() or size_mib > _LARGEST_MIB:
             return
         self._folder.mkdir(parents=True, exist_ok=True)
         if shutil.disk_usage(str(self._folder)).free / 2**20 < size_mib + _SPARE_MIB:

@@ -46,7 +46,7 @@ class Tally:
         self._memory: List[Tuple[float, float]] = []
         self._chooser = random.Random(0)
         self._count = self._dropped = 0
-        self._elapsed_s = self._busy_s = self._cpu_s = self._next_reading_s = 0.0
+        self._elapsed_s = self._busy_s = self._cpu_s = self._late_s = self._next_reading_s = 0.0
         self._is_paced = False
 
     def add_stretch(self, plan: Dict[str, Any]) -> List[float]:
@@ -79,6 +79,7 @@ class Tally:
         self._cpu_s += time.process_time() - cpu_start
         if camera:
             self._is_paced, self._dropped = True, self._dropped + camera.dropped
+            self._late_s += camera.late_s
         return latencies_ms
 
     def summary(self) -> Dict[str, Any]:
@@ -90,6 +91,7 @@ class Tally:
             "timings": sorted(self._kept),
             "rss_mib": self._memory,
             "dropped_frames": self._dropped if self._is_paced else None,
+            "late_s": self._late_s,
         }
 
     def _keep(self, timing: Tuple[float, float]) -> None:
@@ -107,6 +109,7 @@ class _Camera:
         self._fps = fps
         self._frame = 0
         self.dropped = 0
+        self.late_s = 0.0  # Between a frame's arrival and waking up for it.
 
     def wait_for_frame(self, start: float) -> None:
         now = time.perf_counter() - start
@@ -114,3 +117,4 @@ class _Camera:
         self.dropped += taken - self._frame - 1
         self._frame = taken
         time.sleep(max(0.0, taken / self._fps - now))
+        self.late_s += time.perf_counter() - start - max(now, taken / self._fps)

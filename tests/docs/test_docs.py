@@ -15,7 +15,17 @@ from tests.support.cli import CHECKOUT
 from tests.support.scripted import scripted_model
 
 PAGES = [CHECKOUT / "README.md", CHECKOUT / "CONTRIBUTING.md", *sorted(CHECKOUT.glob("docs/*.md"))]
-GUIDES = ("slow-load", "idle-gpu", "tune", "nightly", "history", "compare", "explain", "api")
+GUIDES = (
+    "slow-load",
+    "idle-gpu",
+    "tune",
+    "nightly",
+    "history",
+    "compare",
+    "together",
+    "explain",
+    "api",
+)
 COMMAND = re.compile(rf"(?m)^(?:[^#`|\n]*?[ |])?jetbench ((?:{'|'.join(COMMANDS)})\b.*)")
 SHELL_SYNTAX = re.compile(r"\s+(#|\||&&|2?>).*")
 # With more, tune tries thread counts too, as it does in tests/tune/.

@@ -33,7 +33,7 @@ def test_a_model_that_keeps_its_rate_alone_loses_it_to_a_heavy_neighbour(tmp_pat
     options = "--runs", 1, "--duration", 3.2, "--root", board.path, "--save", saved, "--html", page
     done = command("infer", light, heavy, "--together", "--fps", "20,1", *options)
     text = " ".join(done.stdout.split())
-    assert text.startswith("1 of 2 rates are kept. light does not keep 20 frames a second.")
+    assert text.startswith("Rates kept: 1 of 2. light does not keep 20 frames a second.")
     assert "heavy keeps 1 frame a second" in text and "The board draws" in text
     results = {(each.model, each.variant): each for each in jetbench.read_record(saved).results}
     alone, together = results["light", "alone"], results["light", "together"]

@@ -76,6 +76,11 @@ def test_a_night_of_many_models_shows_its_worst_figures():
             "does not keep",
             "one call in ten takes 90.0 ms",
         ),
+        (
+            {"latency_p50_ms": 10, "woken_late_pct": 15, "dropped_frames_pct": 20},
+            "does not keep",
+            "the calls fit. The process also waited for a CPU core 15% of the time",
+        ),
     ],
 )
 def test_a_frame_rate_is_answered_first_and_by_the_calls_that_decide(figures, opening, why):

@@ -10,6 +10,7 @@ from jetbench.rules.engine import judge
 from tests.fix.machine import Jetson
 from tests.support.boards import make_board
 from tests.support.cli import CHECKOUT, command_line, findings_by_id, record_of
+from tests.support.reports import on_screen
 from tests.support.schema import well_typed
 from tests.support.scripted import scripted_model
 
@@ -57,6 +58,7 @@ def test_a_live_comparison_has_every_alarm_that_infer_has(tmp_path):
     alone, compared = ({f.id for f in record.findings if f.fails()} for record in records)
     assert {"power-mode", "clocks-not-pinned", "frames-dropped"} <= compared == alone
     assert records[0].unchecked == records[1].unchecked
+    assert "B does not keep 500 frames a second" in on_screen(records[1])
 
 
 @pytest.mark.once

@@ -37,7 +37,7 @@ def answer_blocks(record: Record) -> List[Block]:
 def must_be_said(record: Record) -> List[str]:
     """Of one model among others: a failure, and whether it keeps its rate."""
     return [
-        _sentence(each, record) if each.status != "ok" else _rate_sentence(each, record)
+        _sentence(each, record) if each.status != "ok" else rate_sentence(each, record)
         for each in record.results
         if each.variant not in ASIDES and (each.status != "ok" or _is_paced(each))
     ]
@@ -45,7 +45,7 @@ def must_be_said(record: Record) -> List[str]:
 
 def answer_lines(record: Record) -> List[str]:
     results = [each for each in record.results if each.variant not in ASIDES]
-    lines = [_rate_sentence(each, record) for each in results if _is_paced(each)]
+    lines = [rate_sentence(each, record) for each in results if _is_paced(each)]
     lines += [_sentence(each, record) for each in results]
     lines += _program_lines(record)
     if record.details.get("interrupted"):
@@ -85,8 +85,8 @@ def _is_paced(result: Result) -> bool:
     return result.status == "ok" and "dropped_frames_pct" in result.metrics
 
 
-def _rate_sentence(result: Result, record: Record) -> str:
-    fps, name = record.details["method"]["fps"], _name(result, record)
+def rate_sentence(result: Result, record: Record, name: str = "") -> str:
+    fps, name = record.details["method"]["fps"], name or _name(result, record)
     assert fps
     rate = f"{fps:g} frame{'s' * (fps != 1)} a second"
     if not keeps_rate(result, fps):

@@ -7,6 +7,7 @@ from jetbench.record import Record, kind_of, quantity
 from jetbench.record.types.details import Alternation, Comparison, Match
 from jetbench.record.types.result import Estimate
 from jetbench.report.blocks import Block, Heading, Table, Text
+from jetbench.report.sections.answer import rate_sentence
 from jetbench.report.text import counted, duration_text, some_of
 from jetbench.stats.sequential import MOST_PAIRS
 
@@ -117,6 +118,9 @@ def _answer(record: Record, comparison: Comparison) -> List[str]:
     deciding = [each for each in matches if each["verdict"] == verdict]
     for match in deciding[:_SHOWN_MATCHES]:
         lines.append(f"{_name(match)}: " * (len(matches) > 1) + match_sentence(match, comparison))
+    for result in record.results if matches and "method" in record.details else []:
+        if "dropped_frames_pct" in result.metrics:
+            lines.append(rate_sentence(result, record, result.details["side"]))
     if comparison.get("ending") == "interrupted":
         kept = "these are the pairs that had ended" if matches else "no pair had ended"
         lines.append(f"Interrupted: {kept}.")

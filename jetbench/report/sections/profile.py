@@ -40,7 +40,7 @@ def profile_sentence(profile: Profile, result: Result) -> str:
     if all(each["style"] == "tuned folder" for each in profile["models"]):
         return f"{opening} The model, from its tuned folder, is {model:.0%}."
     if model > _MOST_OF_A_FRAME:
-        return f"{opening} The model is {model:.0%}, so only that is worth tuning."
+        return f"{opening} Calling the model is {model:.0%}, so only that is worth tuning."
     gain = 1 / (1 - model)
     return f"{opening} The model is {model:.0%}, so tuning it could gain {gain:.1f}x at most."
 

@@ -16,7 +16,7 @@ from jetbench.report.sections.results import (
     telemetry_blocks,
     trace_blocks,
 )
-from jetbench.report.text import times_text
+from jetbench.report.text import some_of, times_text
 
 _NOISE = 1.25  # One round has no interval, and shows only a slowdown beyond this.
 _OF_EACH_MODEL: Sequence[Callable[[Record], List[Block]]] = (
@@ -106,7 +106,7 @@ def _rates(parts: Sequence[Record]) -> List[str]:
     kept = [keeps_rate(r, fps) for p in parts for fps in [_fps(p)] if fps for r in headlines(p)]
     if len(kept) < 2:
         return []
-    return ["Each keeps its rate." if all(kept) else f"{sum(kept)} of {len(kept)} rates are kept."]
+    return ["Each keeps its rate." if all(kept) else f"Rates kept: {sum(kept)} of {len(kept)}."]
 
 
 def _cost_of_company(members: Sequence[Result]) -> str:
@@ -114,8 +114,8 @@ def _cost_of_company(members: Sequence[Result]) -> str:
     slowed = [n for n, r in ratios.items() if (r.value / _NOISE if r.low is None else r.low) > 1]
     if not slowed:
         return "No model is shown to be slower in company."
-    worst = max(slowed, key=lambda name: ratios[name].value)
-    return f"Company slows {worst} the most, to {number(ratios[worst].value)} times its time alone."
+    listed = [f"{name} ({number(ratios[name].value)}x)" for name in slowed]
+    return f"Slower in company than alone: {some_of(listed)}."
 
 
 def _rate(result: Result, fps: Optional[float]) -> str:

@@ -38,6 +38,8 @@ def memory_holds_over_frames(record: Record) -> Outcome:
         + code("recent = collections.deque(maxlen=100)", "frames = queue.Queue(maxsize=2)")
         + "\nA buffer that is still filling looks the same; a longer --duration tells them apart."
     )
+    if any(use["style"] == "predict" for use in profile["models"]):
+        fix = f"Replace predict() first: in some releases of TensorFlow, it leaks. {fix}"
     return finding("memory-growth", evidence, fix=fix)
 
 
