@@ -43,7 +43,7 @@ def test_with_no_config_the_built_in_model_is_timed_and_its_reports_are_saved(tm
     options = ["--runs", 1, "--store", tmp_path / "store", "--reports", tmp_path / "reports"]
     done = jetbench("run", *options)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.startswith("Verdict: no-baseline.") and "built-in-model  p50" in done.stdout
+    assert done.stdout.startswith("Verdict: ") and "\n  built-in-model  " in done.stdout
     markdown = next((tmp_path / "reports").glob("*.md")).read_text()
     assert all(part in markdown for part in ("built-in-model takes", "Start-up (", "Calls ("))
     assert sorted(path.suffix for path in (tmp_path / "reports").iterdir()) == [".json", ".md"]

@@ -11,7 +11,7 @@ from jetbench.report.blocks import Block, Heading, Table, Text
 from jetbench.report.sections.answer import must_be_said
 from jetbench.report.sections.checks import tally
 from jetbench.report.sections.comparison import answers_sentence
-from jetbench.report.sections.several import company_table, parts_of
+from jetbench.report.sections.several import company_table, figures_table, parts_of
 from jetbench.report.text import counted, some_of
 from jetbench.stats.nights import BASELINE_NIGHTS
 from jetbench.stats.ratio import VERDICTS
@@ -48,7 +48,8 @@ def run_table(record: Record) -> List[Block]:
     worst = sorted(gates, key=lambda gate: order.index(gate["verdict"]))[:_SHOWN_GATES]
     left_out = f"The worst {len(worst)} of {len(gates)} figures are shown. "
     place = left_out * (len(worst) < len(gates)) + _place(record).text
-    return [*_gate_blocks([gate for gate in gates if gate in worst]), Text(place)]
+    table = _gate_blocks([gate for gate in gates if gate in worst])
+    return [*table, Text(place)] if table else [*figures_table(record), _place(record)]
 
 
 def series_text(series: SeriesName) -> str:
@@ -192,7 +193,7 @@ def _gate_blocks(gates: Sequence[Gate]) -> List[Block]:
     rows = [_gate_row(gate, has_batches) for gate in gates]
     counts = sorted({gate["baseline_runs"] for gate in gates if gate["ratio"]})
     if not counts:
-        return [Heading("Figures"), Table([], [row[:3] for row in rows])] if rows else []
+        return []
     runs = f"{counts[0]} to " * (len(counts) > 1) + counted(counts[-1], "run")
     return [
         Heading(f"Against the baseline ({runs})"),

@@ -2,7 +2,7 @@
 
 from typing import Callable, List, Optional, Sequence
 
-from jetbench.record import Holds, Record, Result, contents_of, headline, number, quantity
+from jetbench.record import Holds, Record, Result, contents_of, headline, kind_of, number, quantity
 from jetbench.record.headlines import ALONE, TOGETHER, headlines
 from jetbench.record.rates import keeps_rate
 from jetbench.report.blocks import Block, Heading, Table, Text
@@ -18,6 +18,7 @@ from jetbench.report.sections.results import (
 )
 from jetbench.report.text import some_of, times_text
 
+_CHIEF = ("latency_p50_ms", "latency_p90_ms", "frame_ms", "load_s", "ready_s", "peak_rss_mib")
 _NOISE = 1.25  # One round has no interval, and shows only a slowdown beyond this.
 _OF_EACH_MODEL: Sequence[Callable[[Record], List[Block]]] = (
     frame_blocks, lines_blocks, calls_blocks, trace_blocks, startup_blocks, telemetry_blocks,
@@ -33,7 +34,7 @@ def several_blocks(record: Record) -> List[Block]:
         return []
     parts = parts_of(record)
     lines = [*_rates(parts), *(line for part in parts for line in must_be_said(part))]
-    if _are_together(record):
+    if _in_company(record):
         lines.append(_cost_of_company(_in_company(record)))
         lines += answer_lines(parts[-1]) if headline(parts[-1]) else []
     elif not lines:
@@ -46,16 +47,19 @@ def several_blocks(record: Record) -> List[Block]:
 def several_table(record: Record) -> List[Block]:
     if Holds.SEVERAL not in contents_of(record):
         return []
-    if _are_together(record):
-        return company_table(record)
-    names = ("latency_p50_ms", "latency_p90_ms", "throughput_per_s", "load_s", "peak_rss_mib")
+    return company_table(record) or figures_table(record)
+
+
+def figures_table(record: Record) -> List[Block]:
+    results = headlines(record)
+    names = [name for name in _CHIEF if any(name in each.metrics for each in results)]
     has_batches = len({each.batch for each in record.results if each.batch}) > 1
     rows = [
         [each.model + f" x{each.batch}" * has_batches, *(quantity(n, each.value(n)) for n in names)]
-        for each in headlines(record)
+        for each in results
     ]
-    header = ["", "p50", "p90", "throughput", "load", "memory"]
-    return [Heading("Each alone"), Table(header, rows)] if rows else []
+    header = ["", *(kind_of(name).short_label for name in names)]
+    return [Heading("Figures"), Table(header, rows)] if rows else []
 
 
 def company_table(record: Record) -> List[Block]:
@@ -92,10 +96,6 @@ def each_model_blocks(record: Record) -> List[Block]:
 
 def _in_company(record: Record) -> List[Result]:
     return [r for r in headlines(record) if r.variant == TOGETHER and "slowdown" in r.metrics]
-
-
-def _are_together(record: Record) -> bool:
-    return bool(_in_company(record))
 
 
 def _fps(part: Record) -> Optional[float]:
