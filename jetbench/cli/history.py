@@ -53,6 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "files", nargs="+", metavar="FILE"
     )
     baseline = action("baseline", "show, accept or pin the baseline", "--board", "--model")
+    baseline.add_argument("--details", action="store_true", help="list every figure")
     choice = baseline.add_mutually_exclusive_group()
     choice.add_argument(
         "--accept",

@@ -40,7 +40,9 @@ def _judged(found: Json, count: int) -> Answers:
     if errors["A"] > _SAME:
         return _unknown("A answers one input differently each time")
     if found["problem"]:
-        return Answers(verdict="different", evidence=f"In B, {found['output']} {found['problem']}.")
+        return Answers(
+            verdict="different", evidence=f"Its output {found['output']} {found['problem']}."
+        )
     error = found["error"]
     if error <= _SAME:
         if found["proves_nothing"]:

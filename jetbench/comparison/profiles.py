@@ -12,15 +12,15 @@ from jetbench.record.types.profile import Profile
 from jetbench.stats.ratio import unpaired_ratio
 
 ASSUMED_SPREAD_PCT = 20.0  # Either way, between two runs of one program; docs/compare.md.
+_SPREAD_OF_A_MOMENT = 2.0  # Assumed of a run that is too short to have blocks.
 _BLOCKS = 6
 
 
 def frame_ratio(a: Profile, b: Profile, ratio: float) -> Metric:
     """`ratio` is of the mean frames, or of the rates."""
     within = unpaired_ratio(_block_rates(a), _block_rates(b))
-    if within.high is None:
-        return Metric(ratio)
-    margin = math.hypot(math.log(within.high / within.value), math.log1p(ASSUMED_SPREAD_PCT / 100))
+    spread = within.high / within.value if within.high else _SPREAD_OF_A_MOMENT
+    margin = math.hypot(math.log(spread), math.log1p(ASSUMED_SPREAD_PCT / 100))
     return Metric(ratio, ratio / math.exp(margin), ratio * math.exp(margin))
 
 

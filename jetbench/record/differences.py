@@ -140,9 +140,21 @@ def _set_to(setting: Optional[str]) -> Optional[str]:
     return "not set" if setting == "None" else setting
 
 
+def changes_since(
+    model: str, first: Optional[Record], latest: Optional[Record], now: Record
+) -> List[Change]:
+    """Against a baseline's latest run; but its model is that of its first."""
+    since_latest = [each for each in changes_for(model, latest, now) if not _is_of_a_file(each)]
+    return [*since_latest, *filter(_is_of_a_file, changes_for(model, first, now))]
+
+
+def _is_of_a_file(change: Change) -> bool:
+    return change["what"].startswith("model file")
+
+
 def is_lasting(change: Change) -> bool:
     """Whether it is neither a model's file nor something that passes."""
-    return not change["what"].startswith(("model file", *_DISTURBANCES.values()))
+    return not (_is_of_a_file(change) or change["what"] in _DISTURBANCES.values())
 
 
 def _of_model(record: Record, model: str) -> Record:

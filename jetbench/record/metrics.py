@@ -103,7 +103,7 @@ _TABLE = (
     Kind("cpu_clock_mhz", "CPU clock", _SENSOR),
     Kind("emc_clock_mhz", "memory clock", Use.SAMPLED),
     Kind("ram_used_mib", "RAM in use", _SENSOR, column="RAM", is_peak=True),
-    Kind("power_mw", "power", _CALLS | _SENSOR | Use.BUDGET),
+    Kind("power_mw", "power", _CALLS | _SENSOR | Use.BUDGET, if_missing=_NO_POWER),
     Kind(
         "energy_per_call_mj",
         "energy a call",
@@ -117,6 +117,7 @@ _TABLE = (
         "hottest sensor",
         _CALLS | _SENSOR | Use.BUDGET,
         column="heat",
+        if_missing="No temperature could be read; `jetbench doctor` says why.",
         signed=True,
         is_peak=True,
     ),

@@ -45,6 +45,8 @@ def number(value: float) -> str:
     """About three significant digits, never with an exponent."""
     size = abs(value)
     decimals = 0 if size >= 100 or size == 0 else 1 if size >= 10 else 2 if size >= 0.1 else 3
+    if 0.001 <= size < 0.01:
+        return f"{value:.4f}"
     if 0 < size < 0.001:
         return f"{value:.5f}".rstrip("0") if size >= 1e-5 else "0"
     return f"{value:.{decimals}f}"

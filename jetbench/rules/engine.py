@@ -12,6 +12,8 @@ from jetbench.errors import InputError
 from jetbench.record import SEVERITIES, Finding, Holds, Passed, Record, Unchecked, contents_of
 from jetbench.rules.registry import RULES, CannotCheck, Rule
 
+_MOST_LISTED = 25
+
 
 @functools.lru_cache(maxsize=None)
 def all_rules() -> List[Rule]:
@@ -32,7 +34,8 @@ def require_known(ids: Iterable[str], known: Collection[str], what: str) -> None
     for given in ids:
         if given not in known:
             nearest = difflib.get_close_matches(given, list(known), n=1)
-            hint = f" Did you mean {nearest[0]}?" if nearest else ""
+            listed = f" There are: {', '.join(sorted(known))}." * (0 < len(known) <= _MOST_LISTED)
+            hint = f" Did you mean {nearest[0]}?" if nearest else listed
             raise InputError(f"There is no {what} named {given!r}.{hint}")
 
 

@@ -9,6 +9,7 @@ from jetbench.stats.nights import squares_about_mean
 from jetbench.stats.student import student_quantile
 
 VERDICTS = ("slower", "inconclusive", "faster", "same")  # Worst first.
+FEWEST_TO_SHOW_NOISE = 3
 _LARGEST_LOG = 700  # Beyond it exp() overflows, which two wild values can bring about.
 
 
@@ -51,7 +52,7 @@ def verdict_of(ratio: Metric, threshold: float) -> str:
 
 def runs_to_decide(ratio: Metric, runs: int, threshold: float, most: int) -> Optional[int]:
     """How many would close an open verdict, if they left the ratio and its noise as they are."""
-    if ratio.high is None or runs < 2:
+    if ratio.high is None or runs < FEWEST_TO_SHOW_NOISE:
         return None
     noise = math.log(ratio.high / ratio.value) * math.sqrt(runs) / student_quantile(runs - 1, 0.95)
     gap = abs(abs(math.log(ratio.value)) - math.log1p(threshold))

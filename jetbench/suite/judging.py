@@ -6,7 +6,7 @@ from jetbench.history.baselines import baseline_of
 from jetbench.history.runs import figures_of
 from jetbench.history.store import Store
 from jetbench.record import Record, headlines, kind_of
-from jetbench.record.differences import changes_for, is_lasting
+from jetbench.record.differences import changes_since, is_lasting
 from jetbench.record.types.history import Budget, Change, Gate
 from jetbench.stats.baseline import judge_night
 from jetbench.stats.ratio import overall_verdict
@@ -41,13 +41,13 @@ def judge_against_baselines(record: Record, store: Store, suite: Suite) -> List[
             gate["verdict"], gate["value"], gate["baseline"] = judged[:3]
             gate["ratio"], gate["baseline_runs"] = judged.ratio.to_dict(), len(baseline.runs)
             gate["measured_again"] = bool(again)
-            doubtful += [series.model] * judged.wants_more
+            doubtful += [gate] * judged.wants_more
             if judged.verdict == "slower" or series.model not in baselines:
                 baselines[series.model] = baseline.runs
         gates.append(gate)
     changes: List[Change] = []
     for model, runs in baselines.items():
-        own = changes_for(model, store.record(runs[-1]), record)
+        own = changes_since(model, store.record(runs[0]), store.record(runs[-1]), record)
         changes += [each for each in own if each not in changes]
         weigh_reference(record, store, model, runs)
         for gate in (each for each in gates if each["model"] == model):
@@ -55,8 +55,7 @@ def judge_against_baselines(record: Record, store: Store, suite: Suite) -> List[
     verdict = overall_verdict((gate["verdict"] for gate in gates), "no-baseline")
     record.details.update({"verdict": verdict, "gates": gates, "changes": changes})
     record.details["threshold"] = suite.threshold
-    shown = {gate["model"] for gate in gates if gate["verdict"] == "slower" and "live" in gate}
-    return [model for model in doubtful if model not in shown]
+    return [gate["model"] for gate in doubtful if gate["verdict"] != "slower"]
 
 
 def fell_to_the_cpu(record: Record, store: Store, models: Sequence[SuiteModel]) -> List[str]:

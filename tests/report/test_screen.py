@@ -3,14 +3,18 @@
 import pytest
 
 from jetbench.causes import catalogue, finding
+from jetbench.cli import parse
+from jetbench.comparison.profiles import frame_ratio
 from jetbench.comparison.question import Question
 from jetbench.comparison.saved import Saved, compare_saved
 from jetbench.record import Finding, Metric
 from jetbench.record.reading import read_record
+from jetbench.record.types.profile import STAGES
 from jetbench.report.blocks import Table, Text
 from jetbench.report.document import document
 from jetbench.report.formats.terminal import fitted, render_terminal
 from jetbench.report.screen import LINES, screen
+from jetbench.report.sections.profile import profile_sentence
 from jetbench.stats.ratio import paired_ratio, runs_to_decide, verdict_of
 from tests.record.made_up import gate, record_with, result_with
 from tests.released.frozen import FROZEN
@@ -52,9 +56,10 @@ def test_of_many_findings_the_worst_is_whole_and_none_goes_unnamed():
 
 
 def test_long_names_are_cut_where_they_still_differ():
-    rows = [[f"{'detector-' * 12}{n}", "12.5 ms", "1.00 (0.90 to 1.10)"] for n in "ab"]
+    rows = [[f"{'detector-' * 12}{n}", *["10.00 (8.90 to 11.10)"] * 3] for n in "ab"]
     lines = render_terminal([fitted(Table([], rows))]).splitlines()
     assert len(set(lines)) == len(lines) == 2 and max(map(len, lines)) == 80
+    assert lines[0].count("10.00 (8.90 to 11.10)") == 3
 
 
 def test_a_night_of_many_models_shows_its_worst_figures():
@@ -109,3 +114,21 @@ def test_as_many_pairs_as_it_asks_for_do_decide(truth):
     runs = runs_to_decide(ratio(6), 6, 0.05, 1000)
     assert verdict_of(ratio(runs + runs % 2), 0.05) != "inconclusive"
     assert verdict_of(ratio(runs // 4 * 2), 0.05) == "inconclusive"
+
+
+def test_a_run_too_short_for_blocks_still_decides_a_huge_change_and_no_small_one():
+    moment = {"over_time": [{"t_s": 0.1, "frames_per_s": 600}]}
+    verdicts = [verdict_of(frame_ratio(moment, moment, ratio), 0.05) for ratio in (20, 1.5)]
+    assert verdicts == ["slower", "inconclusive"]
+
+
+def test_the_most_that_tuning_can_gain_leaves_out_the_saving_of_inputs():
+    stages = {**dict.fromkeys(STAGES, 0), "model": 8, "output": 1, "waiting": 1}
+    profile = {"stages": stages, "keeps_up": False, "threads": [], "lines": []}
+    profile["models"] = [{"style": "predict"}]
+    result = result_with(frames_per_s=100)
+    assert "could gain 9.0x at most" in profile_sentence(profile, result, saving_ms=1)
+
+
+def test_each_command_that_points_to_details_takes_it():
+    assert parse(["history", "baseline", "--details"]).details

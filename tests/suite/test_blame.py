@@ -74,7 +74,7 @@ def test_a_board_that_stays_slow_is_an_error(tmp_path, before, status):
 
 
 def test_an_open_night_says_what_is_ruled_out(tmp_path):
-    assert "A slowdown beyond +" in on_screen(judged(tmp_path, 4.2, 1.0))
+    assert "a slowdown beyond +" in on_screen(judged(tmp_path, 4.2, 1.0))
 
 
 def test_the_reference_is_a_time():
@@ -102,11 +102,20 @@ def test_a_model_that_was_replaced_in_place_is_compared_with_its_kept_copy(night
     assert record.details["verdict"] == "slower" and record.details["gates"][0]["live"]["low"] > 2
     assert "compared live with the baseline's model: slower" in on_screen(record)
     assert "The answers are the same" in on_screen(record)
-    assert copies(nights) == ["0.01", "1.0"]
+    assert copies(nights) == ["0.01", "1.0"] and "slower, live" in on_screen(record)
     (model / "model.bin").write_text("0.01")
     processes = len(pids_of(model))
     assert "live" not in nights.run(threshold="100%").details and copies(nights) == ["0.01"]
     assert len(pids_of(model)) <= processes + 2
+
+
+@pytest.mark.once
+def test_other_answers_than_the_baselines_are_a_warning(nights, model):
+    code = "return {'y': feed['x'] * len(open(os.path.join(HERE, 'model.bin')).read())}"
+    (model / "load.py").write_text((model / "load.py").read_text().replace("return feed", code))
+    nights.run()
+    (model / "model.bin").write_text("0.01000000")
+    assert "answers-changed" in [each.id for each in nights.run(threshold="100%").findings]
 
 
 @pytest.mark.parametrize("keys", [{"live": False}, {}])

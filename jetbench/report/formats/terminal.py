@@ -11,6 +11,8 @@ from jetbench.report.text import one_line, printable, prose_and_code
 _WIDTH = 80
 _NARROWEST_LAST_COLUMN = 24
 _BEFORE_A_UNIT = re.compile(r"(?<=\d) (?=(s|ms|MiB|MHz|mW|mJ|C)\b)")  # Never a line break.
+_FIGURE = re.compile(r"|-|[\d.]+ ?[a-zA-Z/%]{0,3}|([\d.]+x? \()?[\d.]+ to [\d.]+\)?")
+_SHORTEST_NAME = 8
 _BOLD = "1"
 _SEVERITY_STYLES = {"error": "1;31", "warning": "1;33", "info": "1;36", "harmless": "1;32"}
 
@@ -41,11 +43,15 @@ def line_count(blocks: Iterable[Block]) -> int:
 
 
 def fitted(table: Table) -> Table:
-    """With its longest cells cut in the middle, so that each row is one line."""
+    """With its longest names cut in the middle, so that each row is one line."""
     rows = [list(map(one_line, row)) for row in [table.header, *table.rows]]
     widths = [max(map(len, column)) for column in zip(*filter(None, rows))]
+    names = [
+        n for n, cells in enumerate(zip(*table.rows)) if not all(map(_FIGURE.fullmatch, cells))
+    ]
     while sum(widths) + 2 * len(widths) > _WIDTH:
-        widths[widths.index(max(widths))] -= 1
+        long_ones = [n for n in names if widths[n] > _SHORTEST_NAME] or range(len(widths))
+        widths[max(long_ones, key=widths.__getitem__)] -= 1
     header, *cut = ([_cut(cell, width) for cell, width in zip(row, widths)] for row in rows)
     return Table(header, cut)
 

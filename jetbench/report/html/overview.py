@@ -3,7 +3,7 @@
 from typing import List, Sequence
 
 from jetbench.record import Record
-from jetbench.record.headlines import has_failed
+from jetbench.record.headlines import GROUP, has_failed
 from jetbench.report.blocks import Heading, Table
 from jetbench.report.html.charts.results import KEY_METRICS, charted, metric_bars, tell_apart
 from jetbench.report.html.parts import Figure, Part
@@ -13,7 +13,9 @@ _LONGEST_NAME = 120
 
 def name_of(record: Record) -> str:
     """As in "detector.h5 on Jetson Nano"."""
-    models = list(dict.fromkeys(result.model for result in record.results))
+    models = list(
+        dict.fromkeys(result.model for result in record.results if result.variant != GROUP)
+    )
     if "profile" in record.details and len(models) == 1:
         models = [record.details["profile"]["frame_starts_at"]["file"]]  # Not the interpreter.
     subject = f"{len(models)} models" if len(models) > 2 else " and ".join(models)

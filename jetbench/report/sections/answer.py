@@ -40,6 +40,7 @@ def must_be_said(record: Record) -> List[str]:
         _sentence(each, record) if each.status != "ok" else rate_sentence(each, record)
         for each in record.results
         if each.variant not in ASIDES and (each.status != "ok" or _is_paced(each))
+        if (each.variant, each.status) != (GROUP, "skipped")  # Its members say why.
     ]
 
 
@@ -127,9 +128,11 @@ def _sentence(result: Result, record: Record) -> str:
     if result.variant == "program":
         profile = record.details.get("profile")
         if profile and "frames_per_s" in result.metrics:
-            return f"{name}: " * ("exit_status" not in record.details) + profile_sentence(
-                profile, result
+            saved = record.details.get("program", {}).get("saved_inputs")
+            sentence = profile_sentence(
+                profile, result, saved.get("ms_per_frame", 0) if saved else 0
             )
+            return f"{name}: " * ("exit_status" not in record.details) + sentence
         return _ending(record)
     if result.variant == GROUP:
         return _whole_sentence(result)

@@ -3,12 +3,13 @@
 import math
 from typing import List, Sequence
 
-from jetbench.record import Record, kind_of, quantity
+from jetbench.record import Record, kind_of, number, quantity
 from jetbench.record.types.details import Alternation, Comparison, Match
 from jetbench.record.types.result import Estimate
 from jetbench.report.blocks import Block, Heading, Table, Text
 from jetbench.report.sections.answer import rate_sentence
 from jetbench.report.text import counted, duration_text, some_of
+from jetbench.stats.ratio import FEWEST_TO_SHOW_NOISE
 from jetbench.stats.sequential import MOST_PAIRS
 
 _LONGEST_REASON = 600
@@ -118,9 +119,6 @@ def _answer(record: Record, comparison: Comparison) -> List[str]:
     deciding = [each for each in matches if each["verdict"] == verdict]
     for match in deciding[:_SHOWN_MATCHES]:
         lines.append(f"{_name(match)}: " * (len(matches) > 1) + match_sentence(match, comparison))
-    for result in record.results if matches and "method" in record.details else []:
-        if "dropped_frames_pct" in result.metrics:
-            lines.append(rate_sentence(result, record, result.details["side"]))
     if comparison.get("ending") == "interrupted":
         kept = "these are the pairs that had ended" if matches else "no pair had ended"
         lines.append(f"Interrupted: {kept}.")
@@ -130,6 +128,9 @@ def _answer(record: Record, comparison: Comparison) -> List[str]:
         is_from_logs = any("trtexec" in each.details for each in record.results)
         next_step = _COMPARE_THE_ENGINES if is_from_logs else _effort(comparison, deciding)
         lines.append(f"{_ruled_out(deciding, comparison['metric'])} {next_step}".strip())
+    for result in record.results if matches and "method" in record.details else []:
+        if "dropped_frames_pct" in result.metrics:
+            lines.append(rate_sentence(result, record, result.details["side"]))
     if "answers" in comparison and comparison["answers"]["verdict"] != "different":
         lines.append(answers_sentence(comparison))  # Otherwise a finding has it.
     if "alternation" in comparison:
@@ -152,14 +153,16 @@ def _ruled_out(matches: Sequence[Match], metric: str) -> str:
 def _effort(comparison: Comparison, matches: Sequence[Match]) -> str:
     effort, is_live = comparison.get("to_decide"), comparison["interleaved"]
     if effort is None:
-        if min(runs or 0 for each in matches for runs in each["runs"]) > 1:
+        if min(runs or 0 for each in matches for runs in each["runs"]) >= FEWEST_TO_SHOW_NOISE:
             return "It is too near the threshold to decide; choose another --threshold."
-        return "To decide, " + ("leave --runs out." if is_live else "save them with --runs 5.")
+        return "So few processes cannot show the noise. To decide, " + (
+            "leave --runs out." if is_live else "save them with --runs 5."
+        )
     runs = effort["runs"]
     if "seconds" not in effort:
         return f"Deciding would take about --runs {runs} in each record, or comparing the models."
     by_budget = comparison.get("ending") == "budget" and runs <= MOST_PAIRS
-    budget_s = 60 * math.ceil(1.25 * effort["seconds"] / 60)  # Looking early costs a few pairs.
+    budget_s = 10 * math.ceil(1.25 * effort["seconds"] / 10)  # Looking early costs a few pairs.
     option = f"--budget {budget_s}" if by_budget else f"--runs {runs}"
     return (
         f"Deciding would take about {runs} pairs, or {duration_text(effort['seconds'])}: {option}."
@@ -207,4 +210,10 @@ def _bounds(ratio: Estimate) -> str:
 
 def _times(ratio: float) -> str:
     """Near 1 it takes three decimals to see on which side of a threshold a bound lies."""
-    return f"{ratio:.3f}" if ratio < 2 else f"{ratio:.2f}" if ratio < 1000 else f"{ratio:.3g}"
+    return (
+        f"{ratio:.3f}"
+        if 0.01 <= ratio < 2
+        else f"{ratio:.2f}"
+        if 2 <= ratio < 1000
+        else number(ratio)
+    )

@@ -108,7 +108,7 @@ def _answer(details: Details, steps: Sequence[object]) -> str:
     boards = {run["board_id"] for run in details["runs"]}
     odd = sorted({row["board_id"] for row in details["fleet"] if row["odd"]})
     answer = f"{counted(len(details['runs']), 'run')} of {counted(len(boards), 'board')}"
-    answer += f", with {counted(len(steps), 'step')}."
+    answer += f", with {counted(len(steps), 'step') if steps else 'no step that has lasted'}."
     latest = _newest_first(details["runs"])[0]
     answer += f" The latest, {latest['run']}: {latest['verdict']}."
     return f"{answer} The odd one out: {', '.join(odd)}." if odd else answer

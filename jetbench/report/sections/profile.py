@@ -16,7 +16,8 @@ _MOST_OF_A_FRAME = 0.95  # Beyond it, the bound on a gain says nothing.
 _START_UP = ("import_s", "load_s", "first_call_s")
 
 
-def profile_sentence(profile: Profile, result: Result) -> str:
+def profile_sentence(profile: Profile, result: Result, saving_ms: float) -> str:
+    """`saving_ms` of each frame is jetbench's own, and no limit to a gain."""
     rate = result.metrics["frames_per_s"].value
     opening = f"{rate:.0f}" if rate >= 100 else f"{rate:.1f}" if rate >= 1 else number(rate)
     opening += " frames a second."
@@ -39,9 +40,10 @@ def profile_sentence(profile: Profile, result: Result) -> str:
         return f"{opening} No call of a model that jetbench knows was seen."
     if all(each["style"] == "tuned folder" for each in profile["models"]):
         return f"{opening} The model, from its tuned folder, is {model:.0%}."
-    if model > _MOST_OF_A_FRAME:
+    unwatched = model / max(model, 1 - share(profile, saving_ms))
+    if unwatched > _MOST_OF_A_FRAME:
         return f"{opening} Calling the model is {model:.0%}, so only that is worth tuning."
-    gain = 1 / (1 - model)
+    gain = 1 / (1 - unwatched)
     return f"{opening} The model is {model:.0%}, so tuning it could gain {gain:.1f}x at most."
 
 

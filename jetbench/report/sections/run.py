@@ -1,7 +1,7 @@
 """The verdict of a scheduled run, and the figures behind it."""
 
 import shlex
-from typing import List, Optional, Sequence
+from typing import Callable, List, NamedTuple, Optional, Sequence
 
 from jetbench.record import Record, kind_of, number, quantity
 from jetbench.record.headlines import has_failed
@@ -21,6 +21,21 @@ _SHOWN_GATES = 12
 _SLOW_BOARD = 1.15  # The reference workload alone differs by less from night to night.
 
 
+class Column(NamedTuple):
+    title: str
+    cell: Callable[[Gate], str]
+
+
+_NOW = Column("now", lambda gate: quantity(gate["metric"], gate["value"]))
+_BRIEF_COLUMNS = (_NOW, Column("ratio (95%)", lambda gate: _times(_ratio_that_decides(gate))))
+_ALL_COLUMNS = (
+    _NOW,
+    Column("baseline", lambda gate: quantity(gate["metric"], gate["baseline"])),
+    Column("ratio (95%)", lambda gate: _times(gate["ratio"])),
+    Column("live", lambda gate: _times(gate.get("live"))),
+)
+
+
 def run_blocks(record: Record) -> List[Block]:
     details = record.details
     # Where nothing was measured, the verdict gives the one reason for all.
@@ -33,7 +48,7 @@ def run_blocks(record: Record) -> List[Block]:
     ]
     return [
         Text("\n".join(lines)),
-        *_gate_blocks(details["gates"]),
+        *_gate_blocks(record, details["gates"], _ALL_COLUMNS),
         *company_table(record),
         *_budget_blocks(details["budgets"]),
         _place(record),
@@ -48,7 +63,7 @@ def run_table(record: Record) -> List[Block]:
     worst = sorted(gates, key=lambda gate: order.index(gate["verdict"]))[:_SHOWN_GATES]
     left_out = f"The worst {len(worst)} of {len(gates)} figures are shown. "
     place = left_out * (len(worst) < len(gates)) + _place(record).text
-    table = _gate_blocks([gate for gate in gates if gate in worst])
+    table = _gate_blocks(record, [gate for gate in gates if gate in worst], _BRIEF_COLUMNS)
     return [*table, Text(place)] if table else [*figures_table(record), _place(record)]
 
 
@@ -84,6 +99,7 @@ def _verdict_lines(record: Record) -> List[str]:
         return [f"Verdict: skipped. {' '.join(why)} This run is not judged, and joins no baseline."]
     failed = list(dict.fromkeys(each.model for each in record.results if each.status == "failed"))
     opening = f"{some_of(failed)} failed. " * has_failed(record)
+    opening += "A budget is not met. " * any(not each["met"] for each in details["budgets"])
     if not gates:
         return [f"{opening}Verdict: {verdict}. No gated figure was measured."]
     moved = [g for g in gates if g["verdict"] == ("slower" if verdict == "slower" else "faster")]
@@ -117,8 +133,8 @@ def _meaning(record: Record) -> List[str]:
         else "Nights differ by that much here; more `runs` or pinned clocks narrow it."
     )
     return [
-        f"Nothing is shown to be slower. A slowdown beyond {change_text(most)} is ruled out, but "
-        f"not one of {threshold}. {outlook}"
+        f"Nothing is shown to be slower. Against earlier nights, a slowdown beyond "
+        f"{change_text(most)} is ruled out, but not one of {threshold}. {outlook}"
     ]
 
 
@@ -172,32 +188,33 @@ def _times(ratio: Optional[Estimate]) -> str:
     return "{value:.2f} ({low:.2f} to {high:.2f})".format(**ratio) if ratio else "-"
 
 
-def _gate_row(gate: Gate, has_batches: bool) -> List[str]:
-    ratio, verdict = _ratio_that_decides(gate), gate["verdict"]
+def _standing(gate: Gate, threshold: float) -> str:
     if gate.get("put_down_to_the_board"):
-        verdict = "slow board"
-    elif ratio is not gate["ratio"]:
-        verdict += ", live"
-    return [
-        f"{gate['model']}{' x' + str(gate['batch']) if has_batches else ''}",
-        kind_of(gate["metric"]).short_label,
-        quantity(gate["metric"], gate["value"]),
-        quantity(gate["metric"], gate["baseline"]),
-        _times(ratio),
-        verdict,
-    ]
+        return "slow board"
+    if gate["verdict"] == "inconclusive" and gate["ratio"] and gate["ratio"]["low"] > 1 + threshold:
+        return "unconfirmed"  # Measuring again did not agree.
+    return gate["verdict"] + ", live" * (_ratio_that_decides(gate) is not gate["ratio"])
 
 
-def _gate_blocks(gates: Sequence[Gate]) -> List[Block]:
+def _gate_blocks(record: Record, gates: Sequence[Gate], columns: Sequence[Column]) -> List[Block]:
     has_batches = len({gate["batch"] for gate in gates if gate["batch"]}) > 1
-    rows = [_gate_row(gate, has_batches) for gate in gates]
+    columns = [each for each in columns if any(each.cell(gate) != "-" for gate in gates)]
+    rows = [
+        [
+            gate["model"] + f" x{gate['batch']}" * has_batches,
+            kind_of(gate["metric"]).short_label,
+            *(each.cell(gate) for each in columns),
+            _standing(gate, record.details["threshold"]),
+        ]
+        for gate in gates
+    ]
     counts = sorted({gate["baseline_runs"] for gate in gates if gate["ratio"]})
     if not counts:
         return []
     runs = f"{counts[0]} to " * (len(counts) > 1) + counted(counts[-1], "run")
     return [
         Heading(f"Against the baseline ({runs})"),
-        Table(["", "", "now", "baseline", "ratio (95%)", ""], rows),
+        Table(["", "", *(each.title for each in columns), ""], rows),
     ]
 
 

@@ -65,11 +65,12 @@ def figures_table(record: Record) -> List[Block]:
 def company_table(record: Record) -> List[Block]:
     alone = {each.model: each for each in record.results if each.variant == ALONE}
     members = _in_company(record)
+    tails = ["latency_p90_ms"] * any("latency_p90_ms" in each.metrics for each in members)
     rows = [
         [
             each.model,
             quantity("_ms", alone[each.model].value("latency_p50_ms")),
-            *(quantity("_ms", each.value(f"latency_p{n}_ms")) for n in (50, 90)),
+            *(quantity(name, each.value(name)) for name in ["latency_p50_ms", *tails]),
             times_text(each.metrics["slowdown"]),
             _rate(each, _fps(record.of_model(each.model))),
         ]
@@ -77,7 +78,7 @@ def company_table(record: Record) -> List[Block]:
     ]
     if not rows:
         return []
-    header = ["", "p50 alone", "together", "p90", "ratio (95%)", "a second"]
+    header = ["", "p50 alone", "together", *["p90"] * len(tails), "ratio (95%)", "a second"]
     return [Heading(f"Alone and together ({processes_text(members[0])})"), Table(header, rows)]
 
 
@@ -115,7 +116,8 @@ def _cost_of_company(members: Sequence[Result]) -> str:
     if not slowed:
         return "No model is shown to be slower in company."
     listed = [f"{name} ({number(ratios[name].value)}x)" for name in slowed]
-    return f"Slower in company than alone: {some_of(listed)}."
+    opening = "In one round, slower" if ratios[slowed[0]].low is None else "Slower"
+    return f"{opening} in company than alone: {some_of(listed)}."
 
 
 def _rate(result: Result, fps: Optional[float]) -> str:

@@ -3,7 +3,7 @@
 from typing import List, Optional
 
 from jetbench.causes import catalogue, finding
-from jetbench.record import Holds, Record
+from jetbench.record import Holds, Record, kind_of
 from jetbench.record.types.history import Budget
 from jetbench.rules.registry import Outcome, rule
 
@@ -19,13 +19,18 @@ def budgets_met(record: Record) -> Outcome:
     if not budgets:
         return None
     broken = [_broken(budget) for budget in budgets if not budget["met"]]
-    return finding("budget-broken", "\n".join(broken)) if broken else f"{len(budgets)} met"
+    if not broken:
+        return f"{len(budgets)} met"
+    missing = [kind_of(each["metric"]).if_missing for each in budgets if each["value"] is None]
+    fix = " ".join(dict.fromkeys(missing)) if len(missing) == len(broken) else None
+    return finding("budget-broken", "\n".join(broken), fix=fix)
 
 
 def _broken(budget: Budget) -> str:
-    value = "was not measured" if budget["value"] is None else f"is {budget['value']:.5g}"
+    unit = kind_of(budget["metric"]).unit.symbol
+    value = "was not measured" if budget["value"] is None else f"is {budget['value']:.5g}{unit}"
     subject = budget["model"] + (f" at batch {budget['batch']}" if budget["batch"] else "")
-    return f"{subject}: {budget['metric']} {value}, and its budget is {budget['limit']:g}."
+    return f"{subject}: {budget['metric']} {value}, and its budget is {budget['limit']:g}{unit}."
 
 
 @rule("fell-back-to-cpu", Holds.SUITE)
