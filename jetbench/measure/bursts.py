@@ -24,6 +24,10 @@ _TRIAL_ROUNDS = 12  # After these, it is seen whether the bursts are long enough
 _LONGEST_HALF_S = 0.2  # A trial burst has two calls, to show a trend, unless they are this long.
 _UNSETTLED = 0.03  # Between the halves of a burst.
 _UNLIKE_ITS_OWN_CALLS = 1.4  # Even its quickest burst, against its calls without a pause.
+_NOISY = (
+    0.04  # Between one round's ratio and the next. Leads would leave too few calls to resolve it.
+)
+_WITHOUT_A_PAUSE = dict(tally="own", lead_s=LENGTHS[-1].lead_s, least_s=0.1, most_s=0.1, calls=1)
 _LEAST_S, _USUAL_S = 1.0, 3.0  # Of each member's timed calls.
 _SHARP, _SHARP_SHARE_OF_GAP = 0.004, 0.03
 _CALLS = {f"latency_p{percent}_ms": calls_needed(percent) for percent in (90, 99)}
@@ -35,6 +39,7 @@ class Aim(NamedTuple):
     duration_s: Optional[float]
     fps: Optional[float]
     follows_a_governor: bool  # The load of one sets the clock that the next starts with.
+    are_alike: bool = False  # One runtime, on the CPU: a pause costs each about the same.
 
 
 class Alternated(NamedTuple):
@@ -47,11 +52,13 @@ def alternate(company: Company, aim: Aim) -> Alternated:
     """The shortest bursts in which every member settles."""
     for length in LENGTHS[-1:] if aim.fps or aim.follows_a_governor else LENGTHS:
         bursts = _Bursts(company, aim, length)
-        bursts.run(_TRIAL_ROUNDS)
-        if not bursts.are_too_short():
+        if bursts.are_long_enough():
             break
+    if aim.are_alike and length == LENGTHS[0]:
+        bursts.spare_leads_in_noise()
     bursts.run(math.inf)
-    return Alternated(bursts.tally, length, dict(zip(company.members, levelled(bursts.rows()))))
+    p50s_ms = dict(zip(company.members, levelled(bursts.rows())))
+    return Alternated(bursts.tally, length, p50s_ms)
 
 
 class _Bursts:
@@ -59,12 +66,12 @@ class _Bursts:
         self._company, self._aim, self._length = company, aim, length
         self.tally = f"bursts of {length.timed_s} s"
         self._of: Dict[Measurement, List[Stretch]] = {each: [] for each in company.members}
-        self._rounds = 0
+        self._rounds, self._trial_rounds = 0, 0
         self._own_s = {each: company.own_call_s(each) for each in company.members}
         trials = list(map(company.trial_of, company.members))
         # Where a process is dear to start, more of its calls are worth their time.
         start_up_s = sum(t.phases["calls"].end - t.started for t in trials)
-        self._most_s = max(_USUAL_S * len(trials), start_up_s / 3)
+        self._most_s = max(_USUAL_S * len(trials), start_up_s / 2)
 
     def run(self, most_rounds: float) -> None:
         """Always in one order, so that every burst follows a pause of the same length."""
@@ -90,9 +97,29 @@ class _Bursts:
         is_time_to_look = self._rounds % _TRIAL_ROUNDS == 0  # The cores would idle meanwhile.
         return is_time_to_look and is_sharp(self.rows(), _SHARP, _SHARP_SHARE_OF_GAP)
 
-    def are_too_short(self) -> bool:
+    def are_long_enough(self) -> bool:
+        """A doubt gets a second trial, since the board itself may have slowed meanwhile."""
+        if self._pass_a_trial():
+            return True
+        for member in self._of:
+            [stretch] = self._company.run({member: _WITHOUT_A_PAUSE})
+            self._own_s[member] = stretch.p50_ms / 1000
+        return self._pass_a_trial()
+
+    def spare_leads_in_noise(self) -> None:
+        """A lead of a whole call halves the timed calls, and doubles the time between the sides."""
+        if self._rounds < _TRIAL_ROUNDS or min(self._own_s.values()) < self._length.lead_s:
+            return
+        if not is_sharp(self.rows(), _NOISY / math.sqrt(self._rounds), _SHARP_SHARE_OF_GAP):
+            self._length = self._length._replace(lead_s=0)
+            # From the same moments, so that equal models get equally many calls in a burst.
+            self._own_s = {each: ms / 1000 for each, ms in zip(self._of, levelled(self.rows()))}
+
+    def _pass_a_trial(self) -> bool:
+        self._trial_rounds += _TRIAL_ROUNDS
+        self.run(self._trial_rounds)
         quick = [each for each in self._of if self._own_s[each] < LENGTHS[-1].lead_s]
-        return self._rounds >= _FEWEST_ROUNDS and any(map(self._is_unsettled, quick))
+        return self._rounds < _FEWEST_ROUNDS or not any(map(self._is_unsettled, quick))
 
     def _is_unsettled(self, member: Measurement) -> bool:
         stretches = self._of[member]
@@ -114,6 +141,6 @@ class _Bursts:
             "lead_s": 0 if own_s > _NEEDS_NO_LEAD * lead_s else lead_s,
             "least_s": timed_s - own_s / 2,  # To the nearest whole call.
             "most_s": _LONGEST_HALF_S,
-            "calls": 2 if self._rounds < _TRIAL_ROUNDS else 1,
+            "calls": 2 if self._rounds < self._trial_rounds else 1,
             "fps": self._aim.fps,
         }

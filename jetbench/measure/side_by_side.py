@@ -58,9 +58,7 @@ class SideBySide:
             for done, each in enumerate(going):
                 company.require_room(sum(_expected_mib(later, company) for later in going[done:]))
                 company.admit(each, f"{label}, {each.title}")
-            settings, on_a_governor = self._settings, self._follows_a_governor(company)
-            aim = Aim(self._metric, settings.duration_s, settings.fps, on_a_governor)
-            alternated = alternate(company, aim)
+            alternated = alternate(company, self._aim(company))
             company.dismiss()
         for each in going:
             each.take(company.trial_of(each), alternated.tally)
@@ -68,9 +66,15 @@ class SideBySide:
         self.facts["rounds_in_bursts"] += 1
         self.facts["burst_s"] = max(self.facts.get("burst_s", 0), sum(alternated.length))
 
-    def _follows_a_governor(self, company: Company) -> bool:
+    def _aim(self, company: Company) -> Aim:
         uses_a_gpu = any(company.trial_of(m).reports["device"] == "gpu" for m in company.members)
-        return uses_a_gpu and not read_board(self._bench.root).get("clocks_pinned")
+        return Aim(
+            self._metric,
+            self._settings.duration_s,
+            self._settings.fps,
+            follows_a_governor=uses_a_gpu and not read_board(self._bench.root).get("clocks_pinned"),
+            are_alike=not uses_a_gpu and len({m.outcome.variant for m in company.members}) == 1,
+        )
 
     def _may_be_the_company(self, lost: Lost, going: Sequence[Measurement]) -> bool:
         """A GPU may lack the memory for two, or take one process alone. Turns will tell."""

@@ -29,7 +29,7 @@ class SimulatedCompany:
 
     def run(self, orders):
         [(member, order)] = orders.items()
-        woken_s, latencies = self.now_s, []
+        woken_s, latencies, self.last_order = self.now_s, [], order
 
         def call():
             ms = member(self.now_s - woken_s) * self._speed(self.now_s)
@@ -80,6 +80,29 @@ def test_what_a_pause_costs_is_not_measured(after_a_pause, length):
 @pytest.mark.parametrize("aim", [USUAL._replace(fps=30), USUAL._replace(follows_a_governor=True)])
 def test_a_load_that_sets_its_own_clock_gets_the_longest_bursts(aim):
     assert p50s(SimulatedCompany(steady(1), steady(1)), aim)[1] == LENGTHS[-1]
+
+
+def test_a_board_that_slows_as_the_bursts_begin_does_not_lengthen_them():
+    company = SimulatedCompany(steady(1), steady(1), speed=lambda now_s: 2 if now_s else 1)
+    assert p50s(company) == (pytest.approx([2, 2], rel=0.01), LENGTHS[0])
+
+
+@pytest.mark.parametrize(
+    "ms, noise, are_alike, has_leads",
+    [(20, 0.2, True, False), (20, 0.01, True, True), (20, 0.2, False, True), (2, 0.4, True, True)],
+)
+def test_only_long_calls_of_one_runtime_go_without_leads_and_only_in_noise(
+    ms, noise, are_alike, has_leads
+):
+    dice = random.Random(0)
+    company = SimulatedCompany(
+        steady(ms),
+        steady(ms * 1.1),
+        speed=lambda now_s: dice.lognormvariate(0, noise * bool(now_s)),
+    )
+    (a, b), _ = p50s(company, USUAL._replace(are_alike=are_alike))
+    assert bool(company.last_order["lead_s"]) == has_leads
+    assert b / a == pytest.approx(1.1, abs=noise / 3)
 
 
 def test_a_slow_model_is_called_a_few_times_and_never_untimed():
