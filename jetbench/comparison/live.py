@@ -1,8 +1,9 @@
 """Compares two models, interpreters or environments by measuring them now."""
 
+import math
 import os
 import shlex
-from typing import Dict, Mapping, NamedTuple, Sequence, Tuple
+from typing import Dict, List, Mapping, NamedTuple, Sequence, Tuple
 
 from jetbench.causes import ranked
 from jetbench.comparison.answers import answers_of
@@ -17,10 +18,11 @@ from jetbench.comparison.question import (
 from jetbench.errors import InputError
 from jetbench.measure.bench import Bench
 from jetbench.measure.measurement import Measurement
+from jetbench.measure.results import needs_a_lone_start
 from jetbench.measure.settings import Settings
 from jetbench.measure.side_by_side import SideBySide
 from jetbench.models import ModelFile
-from jetbench.record import Metric, Record, Result, Use, kind_of
+from jetbench.record import Metric, Record, Use, kind_of
 from jetbench.record.types.details import Comparison
 from jetbench.stats.ratio import paired_ratio
 
@@ -80,7 +82,8 @@ def measure_sides(
     """Until the verdict is in, or the clock shows `settings.budget_s`."""
     a, b = sides
     a.title, b.title = "AB"
-    side_by_side = SideBySide(bench, settings, str(question.metric))
+    until_s = math.inf if settings.runs else settings.budget_s
+    side_by_side = SideBySide(bench, settings, str(question.metric), until_s)
     comparison = question.answered(a.outcome.model, b.outcome.model, [], interleaved=True)
     comparison.update({"size_mib": [a.size_mib, b.size_mib], "ending": "failed"})
     for side in sides:
@@ -98,7 +101,7 @@ def measure_sides(
     if comparison["ending"] == "failed" or not pairs:
         return comparison
     old, new = (side.results()[0] for side in sides)
-    ratios = {**_ratios(old, new), str(question.metric): sequence.ratio()}
+    ratios = {**_ratios(a, b), str(question.metric): sequence.ratio()}
     comparison["matches"] = [match_of(old, new, question, ratios)]
     comparison["alternation"] = side_by_side.facts
     question.add_effort(comparison, seconds / pairs)
@@ -127,6 +130,11 @@ def _prepared(
     return record, Measurement(own, side.model, settings)
 
 
-def _ratios(a: Result, b: Result) -> Dict[str, Metric]:
-    figures = {name: (a.trial_figures(name), b.trial_figures(name)) for name in METRICS}
-    return {name: paired_ratio(*pair) for name, pair in figures.items() if all(pair)}
+def _ratios(a: Measurement, b: Measurement) -> Dict[str, Metric]:
+    figures = {name: (_figures(a, name), _figures(b, name)) for name in METRICS}
+    return {name: paired_ratio(*pair) for name, pair in figures.items() if min(map(min, pair)) > 0}
+
+
+def _figures(side: Measurement, name: str) -> List[float]:
+    counted = (r for r in side.readings if r.started_alone or not needs_a_lone_start(name))
+    return [reading.figures.get(name, 0) for reading in counted]

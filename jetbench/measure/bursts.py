@@ -24,10 +24,8 @@ _TRIAL_ROUNDS = 12  # After these, it is seen whether the bursts are long enough
 _LONGEST_HALF_S = 0.2  # A trial burst has two calls, to show a trend, unless they are this long.
 _UNSETTLED = 0.03  # Between the halves of a burst.
 _UNLIKE_ITS_OWN_CALLS = 1.4  # Even its quickest burst, against its calls without a pause.
-_NOISY = (
-    0.04  # Between one round's ratio and the next. Leads would leave too few calls to resolve it.
-)
-_WITHOUT_A_PAUSE = dict(tally="own", lead_s=LENGTHS[-1].lead_s, least_s=0.1, most_s=0.1, calls=1)
+_NOISY = 0.04  # The spread of the rounds' ratios.
+_SETTLED = {"tally": "own", "lead_s": LENGTHS[-1].lead_s, "least_s": 0.1, "most_s": 0.1, "calls": 1}
 _LEAST_S, _USUAL_S = 1.0, 3.0  # Of each member's timed calls.
 _SHARP, _SHARP_SHARE_OF_GAP = 0.004, 0.03
 _CALLS = {f"latency_p{percent}_ms": calls_needed(percent) for percent in (90, 99)}
@@ -46,6 +44,7 @@ class Alternated(NamedTuple):
     tally: str
     length: Length
     p50_ms: Dict[Measurement, float]
+    is_noisy: bool
 
 
 def alternate(company: Company, aim: Aim) -> Alternated:
@@ -54,11 +53,11 @@ def alternate(company: Company, aim: Aim) -> Alternated:
         bursts = _Bursts(company, aim, length)
         if bursts.are_long_enough():
             break
-    if aim.are_alike and length == LENGTHS[0]:
-        bursts.spare_leads_in_noise()
+    if aim.are_alike and length == LENGTHS[0] and bursts.is_noisy():
+        bursts.spare_long_leads()
     bursts.run(math.inf)
     p50s_ms = dict(zip(company.members, levelled(bursts.rows())))
-    return Alternated(bursts.tally, length, p50s_ms)
+    return Alternated(bursts.tally, length, p50s_ms, bursts.is_noisy())
 
 
 class _Bursts:
@@ -102,15 +101,19 @@ class _Bursts:
         if self._pass_a_trial():
             return True
         for member in self._of:
-            [stretch] = self._company.run({member: _WITHOUT_A_PAUSE})
+            [stretch] = self._company.run({member: _SETTLED})
             self._own_s[member] = stretch.p50_ms / 1000
         return self._pass_a_trial()
 
-    def spare_leads_in_noise(self) -> None:
+    def is_noisy(self) -> bool:
+        error = _NOISY / math.sqrt(self._rounds)
+        return self._rounds >= _FEWEST_ROUNDS and not is_sharp(
+            self.rows(), error, _SHARP_SHARE_OF_GAP
+        )
+
+    def spare_long_leads(self) -> None:
         """A lead of a whole call halves the timed calls, and doubles the time between the sides."""
-        if self._rounds < _TRIAL_ROUNDS or min(self._own_s.values()) < self._length.lead_s:
-            return
-        if not is_sharp(self.rows(), _NOISY / math.sqrt(self._rounds), _SHARP_SHARE_OF_GAP):
+        if min(self._own_s.values()) >= self._length.lead_s:
             self._length = self._length._replace(lead_s=0)
             # From the same moments, so that equal models get equally many calls in a burst.
             self._own_s = {each: ms / 1000 for each, ms in zip(self._of, levelled(self.rows()))}

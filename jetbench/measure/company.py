@@ -2,7 +2,7 @@
 
 import contextlib
 import statistics
-from typing import Dict, List, Mapping, NamedTuple, Optional
+from typing import Dict, List, Mapping, NamedTuple, Optional, Sequence
 
 from jetbench.board.memory import room_mib
 from jetbench.compat import Json
@@ -38,7 +38,7 @@ class Lost(Exception):
 
 
 class Company:
-    """A context manager. Members start one at a time, so that each start-up is its own."""
+    """A context manager."""
 
     def __init__(self, bench: Bench) -> None:
         self._bench, self._open = bench, contextlib.ExitStack()
@@ -81,7 +81,8 @@ class Company:
             )
 
     def admit(self, member: Measurement, label: str) -> None:
-        """Returns with it loaded, warm and stopped."""
+        """Returns with it loaded, warm and stopped. It has had the board to itself."""
+        member.get_ready()
         worker = self._open.enter_context(member.start_for_orders(label, self._watch_memory))
         attend([worker])
         failure = worker.trial.failure
@@ -91,6 +92,17 @@ class Company:
             self.admit(member, label)
         else:
             raise Lost(member, worker.trial)
+
+    def admit_at_once(self, members: Sequence[Measurement], label: str) -> None:
+        """Quicker, for models that have loaded before. Only their calls have the board alone."""
+        for member in members:
+            member.get_ready()
+        for member in members:
+            worker = member.start_for_orders(label, self._watch_memory, waits_when_ready=True)
+            self._workers[member] = self._open.enter_context(worker)
+        self._attend(members)
+        for member in members:
+            self._tell({member: {}})
 
     def run(self, orders: Mapping[Measurement, Json]) -> List[Stretch]:
         """These members at the same time, while the others stay stopped."""
@@ -102,11 +114,14 @@ class Company:
             self._tell({member: {}})
 
     def _tell(self, orders: Mapping[Measurement, Json]) -> List[Optional[Json]]:
-        workers = [self._workers[member] for member in orders]
-        for worker, order in zip(workers, orders.values()):
-            worker.tell(order, longer_s=order.get("least_s", 0))
+        for member, order in orders.items():
+            self._workers[member].tell(order, longer_s=order.get("least_s", 0))
+        return self._attend(list(orders))
+
+    def _attend(self, members: Sequence[Measurement]) -> List[Optional[Json]]:
+        workers = [self._workers[member] for member in members]
         attend(workers)
-        for member, worker in zip(orders, workers):
+        for member, worker in zip(members, workers):
             if worker.trial.failure:
                 raise Lost(member, worker.trial)
         return [worker.trial.reply for worker in workers]

@@ -48,18 +48,20 @@ class Measurement:
 
     def trial(self, label: str) -> None:
         """Add a reading, or end as failed or skipped. Bad input raises InputError."""
-        self._get_ready()
+        self.get_ready()
         trial = self._bench.run(label, "time_model", self.arguments, self.timeout_s)
         if trial.failure and self.falls_back_to_a_session(trial.failure.message):
             self.trial(label)
         else:
             self.take(trial)
 
-    def start_for_orders(self, label: str, watch_memory: Callable[[float], None]) -> Worker:
-        """A trial that stays for orders, after a few calls of its own."""
-        self._get_ready()
+    def start_for_orders(
+        self, label: str, watch_memory: Callable[[float], None], waits_when_ready: bool = False
+    ) -> Worker:
+        """After `get_ready`. A trial that stays for orders, after a few calls of its own."""
         calls = requests.own_calls_plan(self._settings, self._bench.monitor.measures_power)
         arguments = {**self.arguments, "calls": calls, "takes_orders": True}
+        arguments["waits_when_ready"] = waits_when_ready
         return self._bench.start(
             label, "time_model", arguments, self.timeout_s, watch_memory=watch_memory
         )
@@ -88,7 +90,7 @@ class Measurement:
         """The next trial that ends also sets `answers`; see worker/answers.py."""
         self.arguments["answers"] = os.path.join(self._bench.new_folder(), "answers.npz")
 
-    def _get_ready(self) -> None:
+    def get_ready(self) -> None:
         self._bench.before_trial()
         if self._settings.cold:
             self.outcome.details["still_cached_pct"] = 100 * page_cache.evict(self._model.files())

@@ -22,6 +22,7 @@ class Reading(NamedTuple):
     device: Optional[str]
     batch: Optional[int]
     details: ResultDetails
+    started_alone: bool = True
 
 
 def memory_mib(figures: Figures, device: Optional[str]) -> float:

@@ -4,7 +4,7 @@ import math
 from typing import Dict, List, Optional, Sequence
 
 from jetbench.measure.readings import Reading
-from jetbench.record import Metric, Result, kind_of
+from jetbench.record import Metric, Result, Use, kind_of
 from jetbench.record.types.result import Figures
 from jetbench.stats import mean_with_interval
 
@@ -33,13 +33,21 @@ def results_of(outcome: Result, readings: Sequence[Reading]) -> List[Result]:
     headline.details["events"] = [each.events for each in readings]
     if "calls_per_process" in headline.details:
         headline.details["fewest_calls"] = min(r.details["calls_per_process"] for r in readings)
-    headline.details["phases"] = _phase_means(readings)
+    alone = [each for each in readings if each.started_alone]
+    of_lone_starts = metrics_of([each.figures for each in alone]).items()
+    headline.metrics.update(each for each in of_lone_starts if needs_a_lone_start(each[0]))
+    headline.details["phases"] = _phase_means(alone)
     styles = [
         result(name, [each.styles[name] for each in readings if name in each.styles], None)
         for name in readings[0].styles
     ]
     broken = [result(name, [], error) for name, error in readings[0].style_errors.items()]
     return [headline, *styles, *broken]
+
+
+def needs_a_lone_start(metric: str) -> bool:
+    """Whether another process that starts at the same time would change it."""
+    return Use.STARTUP in kind_of(metric).uses and metric != "peak_rss_mib"
 
 
 def metrics_of(trials: Sequence[Figures]) -> Dict[str, Metric]:

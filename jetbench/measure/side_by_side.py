@@ -1,6 +1,7 @@
 """One process of each of several models: alive together and in bursts, or else in turns."""
 
 import math
+import os
 from typing import Optional, Sequence
 
 from jetbench.board import read_board
@@ -12,11 +13,19 @@ from jetbench.measure.settings import Settings
 from jetbench.record import Use, kind_of
 from jetbench.record.types.details import Alternation
 
+_ENOUGH_ROUNDS = 8  # To decide on a noisy board.
+
 
 class SideBySide:
-    """`facts` says how the rounds were run."""
+    """`facts` says how the rounds were run.
 
-    def __init__(self, bench: Bench, settings: Settings, metric: str) -> None:
+    If noise needs more of them than end by `until_s` on the clock, later ones start up at once.
+    """
+
+    def __init__(
+        self, bench: Bench, settings: Settings, metric: str, until_s: float = math.inf
+    ) -> None:
+        self._until_s, self._starts_at_once = until_s, False
         self.facts = Alternation(rounds_in_bursts=0, rounds_in_turns=0)
         self._bench, self._settings, self._metric = bench, settings, metric
         self._most_alive = math.inf if Use.IN_BURSTS in kind_of(metric).uses else 1
@@ -54,20 +63,35 @@ class SideBySide:
         return True
 
     def _in_bursts(self, going: Sequence[Measurement], label: str) -> None:
+        began_s = self._bench.clock.elapsed_s
         with Company(self._bench) as company:
-            for done, each in enumerate(going):
-                company.require_room(sum(_expected_mib(later, company) for later in going[done:]))
-                company.admit(each, f"{label}, {each.title}")
+            self._admit(going, company, label)
             alternated = alternate(company, self._aim(company))
             company.dismiss()
         for each in going:
             each.take(company.trial_of(each), alternated.tally)
             each.readings[-1].figures["latency_p50_ms"] = alternated.p50_ms[each]
+            each.readings[-1] = each.readings[-1]._replace(started_alone=not self._starts_at_once)
+        if self._starts_at_once:
+            self.facts["rounds_started_at_once"] = self.facts.get("rounds_started_at_once", 0) + 1
+        elif alternated.is_noisy and not self.facts["rounds_in_bursts"]:
+            round_s = self._bench.clock.elapsed_s - began_s
+            is_short = began_s + _ENOUGH_ROUNDS * round_s > self._until_s
+            has_cores = len(os.sched_getaffinity(0)) >= len(going)
+            self._starts_at_once = is_short and has_cores and not _uses_a_gpu(company)
         self.facts["rounds_in_bursts"] += 1
         self.facts["burst_s"] = max(self.facts.get("burst_s", 0), sum(alternated.length))
 
+    def _admit(self, going: Sequence[Measurement], company: Company, label: str) -> None:
+        for done, each in enumerate(going):
+            company.require_room(sum(_expected_mib(later, company) for later in going[done:]))
+            if self._starts_at_once:
+                company.admit_at_once(going, label)
+                return
+            company.admit(each, f"{label}, {each.title}")
+
     def _aim(self, company: Company) -> Aim:
-        uses_a_gpu = any(company.trial_of(m).reports["device"] == "gpu" for m in company.members)
+        uses_a_gpu = _uses_a_gpu(company)
         return Aim(
             self._metric,
             self._settings.duration_s,
@@ -79,11 +103,16 @@ class SideBySide:
     def _may_be_the_company(self, lost: Lost, going: Sequence[Measurement]) -> bool:
         """A GPU may lack the memory for two, or take one process alone. Turns will tell."""
         assert lost.trial.failure
-        kind, was_alone = lost.trial.failure.kind, lost.member is going[0]
+        kind = lost.trial.failure.kind
+        was_alone = lost.member is going[0] and not self._starts_at_once
         if was_alone and "orders" not in (lost.trial.current_phase, *lost.trial.phases):
             return False
         is_untried = not self.facts["rounds_in_bursts"]
         return kind == "oom-kill" or (is_untried and kind in ("error", "crash"))
+
+
+def _uses_a_gpu(company: Company) -> bool:
+    return any(company.trial_of(each).reports["device"] == "gpu" for each in company.members)
 
 
 def _expected_mib(newcomer: Measurement, company: Company) -> float:

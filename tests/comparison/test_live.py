@@ -57,6 +57,26 @@ def test_both_stay_alive_and_alternate_while_the_other_is_stopped(tmp_path):
     assert not any("gpu_load_pct" in result.metrics for result in record.results)
 
 
+def test_later_pairs_start_at_once_if_noise_needs_the_time_and_give_no_start_up_figures(tmp_path):
+    meeting = "while self.process == 3 and len(open(HERE + '/pids').readlines()) < 4: pass\n"
+    noisy = "time.sleep(0.0002 * 20 ** (hash((self.process, self.calls // 10)) % 97 / 97))"
+    model = scripted_model(tmp_path, meeting + "time.sleep(0.01 + (self.process > 2))", noisy)
+    record = compared(model, model, runs=None, budget_s=1, duration_s=0.3, timeout_s=60)
+    comparison = record.details["comparison"]
+    assert comparison["alternation"]["rounds_started_at_once"] == 2
+    assert "low" not in comparison["matches"][0]["metrics"]["load_s"]["ratio"]
+    for result in record.results:
+        first, *later = result.trial_figures("load_s")
+        assert result.metrics["load_s"].value == first and min(later) >= 1
+    assert "3 pairs of processes" in on_screen(record)
+
+
+def test_a_fixed_count_of_pairs_starts_one_process_at_a_time(tmp_path):
+    model = scripted_model(tmp_path, on_call="time.sleep(os.urandom(1)[0] / 20000)")
+    record = compared(model, model, runs=2, budget_s=1, duration_s=0.3)
+    assert "rounds_started_at_once" not in record.details["comparison"]["alternation"]
+
+
 def test_a_stopped_worker_ends_with_a_parent_that_is_killed(tmp_path):
     model = scripted_model(tmp_path, on_load="time.sleep(600 * (self.process - 1))")
     with subprocess.Popen(command_line("compare", model, model), cwd=str(CHECKOUT)) as parent:

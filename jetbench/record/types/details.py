@@ -31,6 +31,7 @@ class Alternation(TypedDict):
 
     rounds_in_bursts: int
     rounds_in_turns: int
+    rounds_started_at_once: NotRequired[int]  # The last. Their start-ups are in `trials` alone.
     burst_s: NotRequired[float]  # The longest that was needed, with its untimed lead.
     why_turns: NotRequired[str]  # Where bursts would have served.
 

@@ -33,6 +33,8 @@ def run(arguments: Dict[str, Any], channel: Channel) -> None:
             model(cycle[0])
         peak_mib = peak_rss_mib()
         channel.report(peak_rss_mib=peak_mib, protobuf_s=protobuf.seconds)
+        if arguments.get("waits_when_ready"):
+            channel.wait()
         if arguments["calls"]:
             spare_mib = 0.0
             if "samples" in facts:  # Only now, so that the peak so far is free of them.
