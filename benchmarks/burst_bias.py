@@ -19,17 +19,18 @@ LEAST_RATIO, MOST_RATIO = 0.95, 1.05
 
 
 def run() -> Iterator[Row]:
-    for each in twins():
-        bursts, settled = zip(*(_p50s_ms(each.plain) for _ in range(PAIRS)))
+    (small, large), lead_s = twins(), LENGTHS[0].lead_s
+    for each, its_lead_s in ((small, lead_s), (large, lead_s), (large, 0)):
+        bursts, settled = zip(*(_p50s_ms(each.plain, its_lead_s) for _ in range(PAIRS)))
         yield (
-            f"{each.name}: p50 in the shortest bursts / after {SETTLED_S} s of calls",
+            f"{each.name}: p50 after {its_lead_s} s of calls / after {SETTLED_S} s",
             ratio_text(bursts, settled, "ms"),
             ratio_verdict(bursts, settled, MOST_RATIO, LEAST_RATIO),
         )
 
 
-def _p50s_ms(path: Path) -> Tuple[float, ...]:
-    bench, (lead_s, timed_s) = bench_of(python_of(STACK)), LENGTHS[0]
+def _p50s_ms(path: Path, lead_s: float) -> Tuple[float, ...]:
+    bench, timed_s = bench_of(python_of(STACK)), LENGTHS[0].timed_s
     order = {"tally": "all", "least_s": timed_s / 2, "most_s": timed_s, "calls": 1}
     rows: List[List[float]] = []
     with bench.sampling(), Company(bench) as company:

@@ -1,7 +1,8 @@
 """python save_heavier.py MODEL.h5 FOLDER saves a model as it is, and with 10% more work.
 
 The work is a matrix product before the network, which leaves the answers as they are. Its size is
-found by this script's own timing, with the two taking turns call by call.
+found by this script's own timing, with the two taking turns call by call. The reported share
+comes from a timing of its own, since one that was chosen for being near 10% would be biased.
 """
 
 import json
@@ -14,9 +15,7 @@ import numpy as np
 import tensorflow as tf
 
 MORE = 0.10
-NEAR_ENOUGH = 0.005
-ROUGH_STEPS, MOST_STEPS = 4, 20
-ROUGH_S, FINE_S = 5, 45
+STEPS_S, FINAL_S = (5, 5, 10, 20, 60, 180), 180
 
 
 def served(model: Any, size: int) -> Any:
@@ -54,14 +53,10 @@ def main(source: str, folder: str) -> None:
     image = np.random.rand(1, *model.input_shape[1:]).astype(np.float32)
     plain, path = saved(model, 0, os.path.join(folder, "plain")), os.path.join(folder, "heavier")
     size = 2 * model.input_shape[1]
-    for step in range(MOST_STEPS):
-        is_rough = step < ROUGH_STEPS
-        more = more_time(plain, saved(model, size, path), image, ROUGH_S if is_rough else FINE_S)
-        if abs(more - MORE) <= NEAR_ENOUGH and not is_rough:
-            break
+    for seconds in STEPS_S:
+        more = more_time(plain, saved(model, size, path), image, seconds)
         size = max(1, round(size * np.clip(MORE / max(more, 0.01), 0.3, 3) ** 0.4))
-    else:
-        sys.exit("No size came near enough.")
+    more = more_time(plain, saved(model, size, path), image, FINAL_S)
     with open(os.path.join(folder, "more.json"), "w") as file:
         json.dump(more, file)
 
