@@ -15,7 +15,8 @@ import numpy as np
 import tensorflow as tf
 
 MORE = 0.10
-STEPS_S, FINAL_S = (5, 5, 10, 20, 60, 180), 180
+# Two loaded copies of one model differ by up to 3%, so a timing takes several.
+STEPS_LOADS, FINAL_LOADS, SECONDS_A_LOAD = (1, 1, 1, 3, 12), 12, 10
 
 
 def served(model: Any, size: int) -> Any:
@@ -30,21 +31,24 @@ def served(model: Any, size: int) -> Any:
     return serve.get_concrete_function()
 
 
-def saved(model: Any, size: int, path: str) -> Any:
+def saved(model: Any, size: int, path: str) -> str:
     tf.saved_model.save(model, path, served(model, size))
-    return tf.saved_model.load(path)
+    return path
 
 
-def more_time(plain: Any, heavier: Any, image: Any, seconds: float) -> float:
+def more_time(plain: str, heavier: str, image: Any, loads: int) -> float:
     def timed(loaded: Any) -> float:
         for _ in range(2):  # The first fills the caches.
             start = time.perf_counter()
             loaded.signatures["serving_default"](image=tf.constant(image))["scores"].numpy()
         return time.perf_counter() - start
 
-    ratios, end = [], time.perf_counter() + seconds
-    while time.perf_counter() < end:
-        ratios.append(timed(heavier) / timed(plain))
+    ratios = []
+    for _ in range(loads):
+        before, after = map(tf.saved_model.load, (plain, heavier))
+        end = time.perf_counter() + SECONDS_A_LOAD
+        while time.perf_counter() < end:
+            ratios.append(timed(after) / timed(before))
     return float(np.median(ratios)) - 1
 
 
@@ -53,10 +57,10 @@ def main(source: str, folder: str) -> None:
     image = np.random.rand(1, *model.input_shape[1:]).astype(np.float32)
     plain, path = saved(model, 0, os.path.join(folder, "plain")), os.path.join(folder, "heavier")
     size = 2 * model.input_shape[1]
-    for seconds in STEPS_S:
-        more = more_time(plain, saved(model, size, path), image, seconds)
+    for loads in STEPS_LOADS:
+        more = more_time(plain, saved(model, size, path), image, loads)
         size = max(1, round(size * np.clip(MORE / max(more, 0.01), 0.3, 3) ** 0.4))
-    more = more_time(plain, saved(model, size, path), image, FINAL_S)
+    more = more_time(plain, saved(model, size, path), image, FINAL_LOADS)
     with open(os.path.join(folder, "more.json"), "w") as file:
         json.dump(more, file)
 
