@@ -45,6 +45,7 @@ class Alternated(NamedTuple):
     length: Length
     p50_ms: Dict[Measurement, float]
     is_noisy: bool
+    spared_leads: bool
 
 
 def alternate(company: Company, aim: Aim) -> Alternated:
@@ -57,7 +58,7 @@ def alternate(company: Company, aim: Aim) -> Alternated:
         bursts.spare_long_leads()
     bursts.run(math.inf)
     p50s_ms = dict(zip(company.members, levelled(bursts.rows())))
-    return Alternated(bursts.tally, length, p50s_ms, bursts.is_noisy())
+    return Alternated(bursts.tally, length, p50s_ms, bursts.is_noisy(), bursts.spared_leads)
 
 
 class _Bursts:
@@ -65,7 +66,7 @@ class _Bursts:
         self._company, self._aim, self._length = company, aim, length
         self.tally = f"bursts of {length.timed_s} s"
         self._of: Dict[Measurement, List[Stretch]] = {each: [] for each in company.members}
-        self._rounds, self._trial_rounds = 0, 0
+        self._rounds, self._trial_rounds, self.spared_leads = 0, 0, False
         self._own_s = {each: company.own_call_s(each) for each in company.members}
         trials = list(map(company.trial_of, company.members))
         # Where a process is dear to start, more of its calls are worth their time.
@@ -114,7 +115,7 @@ class _Bursts:
     def spare_long_leads(self) -> None:
         """A lead of a whole call halves the timed calls, and doubles the time between the sides."""
         if min(self._own_s.values()) >= self._length.lead_s:
-            self._length = self._length._replace(lead_s=0)
+            self._length, self.spared_leads = self._length._replace(lead_s=0), True
             # From the same moments, so that equal models get equally many calls in a burst.
             self._own_s = {each: ms / 1000 for each, ms in zip(self._of, levelled(self.rows()))}
 

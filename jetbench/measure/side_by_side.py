@@ -79,6 +79,8 @@ class SideBySide:
             is_short = began_s + _ENOUGH_ROUNDS * round_s > self._until_s
             has_cores = len(os.sched_getaffinity(0)) >= len(going)
             self._starts_at_once = is_short and has_cores and not _uses_a_gpu(company)
+        if alternated.spared_leads:
+            self.facts["rounds_without_leads"] = self.facts.get("rounds_without_leads", 0) + 1
         self.facts["rounds_in_bursts"] += 1
         self.facts["burst_s"] = max(self.facts.get("burst_s", 0), sum(alternated.length))
 

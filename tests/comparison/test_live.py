@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 import jetbench
+from jetbench.measure import bursts
 from jetbench.measure.bursts import LENGTHS
 from tests.support.boards import make_board
 from tests.support.cli import CHECKOUT, command_line, record_of
@@ -75,6 +76,16 @@ def test_a_fixed_count_of_pairs_starts_one_process_at_a_time(tmp_path):
     model = scripted_model(tmp_path, on_call="time.sleep(os.urandom(1)[0] / 20000)")
     record = compared(model, model, runs=2, budget_s=1, duration_s=0.3)
     assert "rounds_started_at_once" not in record.details["comparison"]["alternation"]
+
+
+@pytest.mark.parametrize("is_noisy", [True, False])
+def test_the_report_says_when_calls_were_timed_with_no_lead(tmp_path, monkeypatch, is_noisy):
+    monkeypatch.setattr(bursts._Bursts, "are_long_enough", lambda self: self.run(4) or True)
+    monkeypatch.setattr(bursts._Bursts, "is_noisy", lambda self: is_noisy)
+    model = scripted_model(tmp_path, on_call="time.sleep(0.012)")
+    record = compared(model, model, duration_s=0.3)
+    assert record.details["comparison"]["alternation"].get("rounds_without_leads", 0) == is_noisy
+    assert ("timed straight after each pause" in " ".join(on_screen(record).split())) == is_noisy
 
 
 def test_a_stopped_worker_ends_with_a_parent_that_is_killed(tmp_path):

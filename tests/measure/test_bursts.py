@@ -100,8 +100,9 @@ def test_only_long_calls_of_one_runtime_go_without_leads_and_only_in_noise(
         steady(ms * 1.1),
         speed=lambda now_s: dice.lognormvariate(0, noise * bool(now_s)),
     )
-    (a, b), _ = p50s(company, USUAL._replace(are_alike=are_alike))
-    assert bool(company.last_order["lead_s"]) == has_leads
+    alternated = alternate(company, USUAL._replace(are_alike=are_alike))
+    a, b = alternated.p50_ms.values()
+    assert bool(company.last_order["lead_s"]) == has_leads != alternated.spared_leads
     assert b / a == pytest.approx(1.1, abs=noise / 3)
 
 

@@ -32,6 +32,7 @@ class Alternation(TypedDict):
     rounds_in_bursts: int
     rounds_in_turns: int
     rounds_started_at_once: NotRequired[int]  # The last. Their start-ups are in `trials` alone.
+    rounds_without_leads: NotRequired[int]  # Their calls were timed straight after each pause.
     burst_s: NotRequired[float]  # The longest that was needed, with its untimed lead.
     why_turns: NotRequired[str]  # Where bursts would have served.
 

@@ -15,6 +15,10 @@ from jetbench.stats.sequential import MOST_PAIRS
 _LONGEST_REASON = 600
 _SHOWN_MATCHES = 4
 _COMPARE_THE_ENGINES = "To decide, give jetbench compare the two engines themselves."
+_WITHOUT_LEADS = (
+    "To decide on a noisy board, calls were timed straight after each pause. That lengthens both "
+    "sides: for a model's own latency, use jetbench infer."
+)
 _SAVED_CAUTION = (
     "The records were measured at different times, and the interval does not cover what drifted "
     "in between."
@@ -135,6 +139,7 @@ def _answer(record: Record, comparison: Comparison) -> List[str]:
         lines.append(answers_sentence(comparison))  # Otherwise a finding has it.
     if "alternation" in comparison:
         lines += turns_lines(comparison["alternation"])
+        lines += [_WITHOUT_LEADS] * ("rounds_without_leads" in comparison["alternation"])
     return lines if comparison["interleaved"] else [*lines, _SAVED_CAUTION]
 
 
