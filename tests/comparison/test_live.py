@@ -70,12 +70,14 @@ def test_later_pairs_start_at_once_if_noise_needs_the_time_and_give_no_start_up_
         first, *later = result.trial_figures("load_s")
         assert result.metrics["load_s"].value == first and min(later) >= 1
     assert "3 pairs of processes" in on_screen(record)
+    assert "Start-up figures are of the first pair alone" in on_screen(record)
 
 
 def test_a_fixed_count_of_pairs_starts_one_process_at_a_time(tmp_path):
     model = scripted_model(tmp_path, on_call="time.sleep(os.urandom(1)[0] / 20000)")
     record = compared(model, model, runs=2, budget_s=1, duration_s=0.3)
     assert "rounds_started_at_once" not in record.details["comparison"]["alternation"]
+    assert "first pair alone" not in on_screen(record)
 
 
 @pytest.mark.parametrize("is_noisy", [True, False])

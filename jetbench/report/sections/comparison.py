@@ -19,6 +19,9 @@ _WITHOUT_LEADS = (
     "To decide on a noisy board, calls were timed straight after each pause. That lengthens both "
     "sides: for a model's own latency, use jetbench infer."
 )
+_FIRST_PAIR_ALONE = (
+    "Start-up figures are of the first pair alone: to save time, later pairs loaded at once."
+)
 _SAVED_CAUTION = (
     "The records were measured at different times, and the interval does not cover what drifted "
     "in between."
@@ -37,6 +40,7 @@ def comparison_blocks(record: Record) -> List[Block]:
     blocks: List[Block] = [Text("\n".join(_answer(record, comparison))), _sides(comparison)]
     for match in matches:
         blocks += [Heading(_title(match, comparison)), _figures(match, comparison)]
+    blocks += map(Text, _start_up_notes(comparison))
     if comparison.get("left_out"):
         blocks.append(Text(f"Without a counterpart: {', '.join(comparison['left_out'])}."))
     changes = [[each["what"], each["before"], each["after"]] for each in record.details["changes"]]
@@ -62,7 +66,7 @@ def comparison_table(record: Record) -> List[Block]:
         + f" ({each['before']} to {each['after']})" * ("model file" not in each["what"])
         for each in record.details["changes"]
     ]
-    notes = [f"Differs: {some_of(changes, 6, '; ')}."] * bool(changes)
+    notes = _start_up_notes(comparison) + [f"Differs: {some_of(changes, 6, '; ')}."] * bool(changes)
     if comparison.get("left_out"):
         notes.append(f"Without a counterpart: {some_of(comparison['left_out'])}.")
     return [_sides(comparison), *blocks, *map(Text, notes)]
@@ -141,6 +145,10 @@ def _answer(record: Record, comparison: Comparison) -> List[str]:
         lines += turns_lines(comparison["alternation"])
         lines += [_WITHOUT_LEADS] * ("rounds_without_leads" in comparison["alternation"])
     return lines if comparison["interleaved"] else [*lines, _SAVED_CAUTION]
+
+
+def _start_up_notes(comparison: Comparison) -> List[str]:
+    return [_FIRST_PAIR_ALONE] * ("rounds_started_at_once" in comparison.get("alternation", {}))
 
 
 def _ruled_out(matches: Sequence[Match], metric: str) -> str:
