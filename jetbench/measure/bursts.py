@@ -58,7 +58,7 @@ def alternate(company: Company, aim: Aim) -> Alternated:
         bursts.spare_long_leads()
     bursts.run(math.inf)
     p50s_ms = dict(zip(company.members, levelled(bursts.rows())))
-    return Alternated(bursts.tally, length, p50s_ms, bursts.is_noisy(), bursts.spared_leads)
+    return Alternated(bursts.tally, length, p50s_ms, bursts.is_noisy(), bursts.spared_leads())
 
 
 class _Bursts:
@@ -66,7 +66,7 @@ class _Bursts:
         self._company, self._aim, self._length = company, aim, length
         self.tally = f"bursts of {length.timed_s} s"
         self._of: Dict[Measurement, List[Stretch]] = {each: [] for each in company.members}
-        self._rounds, self._trial_rounds, self.spared_leads = 0, 0, False
+        self._rounds, self._trial_rounds = 0, 0
         self._own_s = {each: company.own_call_s(each) for each in company.members}
         trials = list(map(company.trial_of, company.members))
         # Where a process is dear to start, more of its calls are worth their time.
@@ -115,9 +115,12 @@ class _Bursts:
     def spare_long_leads(self) -> None:
         """A lead of a whole call halves the timed calls, and doubles the time between the sides."""
         if min(self._own_s.values()) >= self._length.lead_s:
-            self._length, self.spared_leads = self._length._replace(lead_s=0), True
+            self._length = self._length._replace(lead_s=0)
             # From the same moments, so that equal models get equally many calls in a burst.
             self._own_s = {each: ms / 1000 for each, ms in zip(self._of, levelled(self.rows()))}
+
+    def spared_leads(self) -> bool:
+        return not self._length.lead_s
 
     def _pass_a_trial(self) -> bool:
         self._trial_rounds += _TRIAL_ROUNDS
