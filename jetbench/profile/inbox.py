@@ -44,6 +44,8 @@ class Inbox:
         spans: List[Span] = []
         self.has_lost_spans = False
         if self._ring is None:
+            self.read_notes()
+        if self._ring is None:
             return spans
         while len(spans) < len(self._ring) // self._format.size:
             number, site, *figures, again = self._slot(0)

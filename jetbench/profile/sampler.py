@@ -75,8 +75,13 @@ class Sampler:
             interval_s = self._pace.interval_s()
             pause_s = interval_s * random.uniform(0.5, 1.5)  # Never in step with the frames.
             time.sleep(pause_s)
-            now, began = time.monotonic(), _cpu_time()
-            late_s = min(now - last - pause_s, _LONGEST_INTERVAL_S)
+            now = time.monotonic()
+            seconds, last = now - last, now
+            if self.first_result is None:
+                self._follow_start_up(now, seconds)
+                if self.first_result is not None:
+                    continue  # A sample at the old pace could outweigh a hundred at the new.
+            began, late_s = _cpu_time(), min(seconds - pause_s, _LONGEST_INTERVAL_S)
             for process in self._running.values():
                 process.sample(time.monotonic(), interval_s, late_s)
             self._pace.add_sample(_cpu_time() - began)
@@ -87,17 +92,16 @@ class Sampler:
                 read = now
                 for process in self._running.values():
                     process.read_spans()
-            self._follow_start_up(now, now - last)
-            last = now
 
     def _follow_start_up(self, now: float, seconds: float) -> None:
-        if self.first_result is None:
-            processes = self._running.values()
-            self.starting_s += seconds * any(process.is_starting for process in processes)
-            if any(process.has_a_result for process in processes):
-                self.first_result, self._pace = now, _Pace()
-                for lane in (lane for process in processes for lane in process.lanes.values()):
-                    lane.forget_samples_before(now - 2 * _READ_SPANS_S)
+        processes = self._running.values()
+        for process in processes:
+            process.read_spans()
+        self.starting_s += seconds * any(process.is_starting for process in processes)
+        if any(process.has_a_result for process in processes):
+            self.first_result, self._pace = now, _Pace()
+            for lane in (lane for process in processes for lane in process.lanes.values()):
+                lane.forget_samples_before(now)
 
     def _look_around(self, is_last: bool = False) -> None:
         for file in os.listdir(self._folder):

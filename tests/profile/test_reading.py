@@ -6,15 +6,20 @@ import os
 import random
 import subprocess
 import sys
+import threading
+import time
+import types
 
 import pytest
 
-from jetbench.profile import injection
+from jetbench.profile import injection, sampler
 from jetbench.profile.inbox import Inbox
 from jetbench.profile.line_tables import line_starts
+from jetbench.profile.loops import Lane
 from jetbench.profile.sources import Sources
 from jetbench.profile.spans import Place
 from jetbench.profile.stacks import Ended, Layout, StackReader
+from tests.profile.programs import PRELUDE, write_program
 
 
 def started(tmp_path, script, name="app.py"):
@@ -34,6 +39,12 @@ def started(tmp_path, script, name="app.py"):
     inbox = Inbox(str(notes.with_suffix("")))
     inbox.read_notes()
     return program, inbox
+
+
+def go_on(program):
+    """From one wait for input to the next line that it prints."""
+    os.write(program.stdin.fileno(), b"\n")
+    program.stdout.readline()
 
 
 @pytest.mark.stack
@@ -74,8 +85,7 @@ def test_code_at_the_address_of_freed_code_is_not_taken_for_it(tmp_path, monkeyp
     for _ in range(2):
         [stack] = reader.stacks().values()
         files.append(stack[1].file)
-        os.write(program.stdin.fileno(), b"\n")
-        program.stdout.readline()
+        go_on(program)
     program.communicate()
     assert files == ["one.py", "two.py"]
 
@@ -86,6 +96,44 @@ def test_spans_that_the_ring_has_lost_are_known_to_be_lost(tmp_path):
     program.communicate()
     assert inbox.has_lost_spans and len(spans) == 9000 - 8192
     assert all(one.end <= other.start for one, other in zip(spans, spans[1:]))
+
+
+def test_the_very_first_span_is_read_at_once(tmp_path):
+    script = "import sys, time\nprint(flush=True); sys.stdin.readline(); time.sleep(0)"
+    program, inbox = started(tmp_path, script)
+    go_on(program)
+    spans = inbox.spans()
+    program.communicate()
+    assert len(spans) == 1
+
+
+def test_no_sample_at_a_start_ups_slow_pace_falls_among_the_frames(tmp_path, monkeypatch):
+    write_program(tmp_path, "")
+    body = "print(flush=True); sys.stdin.readline(); session.run(None, {'x': x})"
+    program, _ = started(tmp_path, PRELUDE + body)
+    before, after = [], []
+    has_a_result, enough = threading.Event(), threading.Event()
+    cpu_times = iter([0, 1])  # One dear sample, as of a deep stack of imports.
+
+    def add_sample(lane, moment, stack, seconds, late_s):
+        (after if has_a_result.is_set() else before).append(seconds)
+
+    def sleep(seconds):
+        if before and not has_a_result.is_set():
+            go_on(program)
+            has_a_result.set()
+        if after:
+            enough.set()
+        time.sleep(seconds)
+
+    monkeypatch.setattr(Lane, "add_sample", add_sample)
+    monkeypatch.setattr(sampler, "_cpu_time", lambda: next(cpu_times, 1))
+    clock = types.SimpleNamespace(sleep=sleep, monotonic=time.monotonic)
+    monkeypatch.setattr(sampler, "time", clock)
+    with sampler.Sampler(str(tmp_path)):
+        enough.wait(60)
+    program.communicate()
+    assert (before[0], after[0]) == (0.1, 0.001)
 
 
 def random_source(generator):
