@@ -4,7 +4,7 @@ import json
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Any, Dict, Iterator, List, Sequence, Tuple
+from typing import Any, Dict, Iterator, List, NamedTuple, Sequence, Tuple
 
 from benchmarks.support.commands import output_of, record_of, start
 from benchmarks.support.models import small_cnn
@@ -18,6 +18,7 @@ from tests.support.models import cached
 STACKS = ("jp4", "latest")
 STYLES = ("flat", "classes", "capture_thread", "session", "lite", "two_models")
 FRAMES = 150
+ACCURACY_RUNS, MEMORY_RUNS = 5, 3  # The worst counts: a fault may strike only some.
 MOST_POINTS = 5
 # A frame's milliseconds and timed calls, whether it formats a log line, the pairs, and the target.
 SLOWDOWNS = (
@@ -38,6 +39,12 @@ _PROGRAMS = Path(__file__).parent / "support" / "programs"
 Json = Dict[str, Any]
 
 
+class _Accuracy(NamedTuple):
+    points: float  # Of the stage that is farthest from the stopwatch.
+    stage: str
+    has_planted_line_first: bool
+
+
 def run() -> Iterator[Row]:
     for stack in STACKS:
         for style in STYLES:
@@ -49,17 +56,25 @@ def run() -> Iterator[Row]:
 
 
 def _accuracy(stack: str, style: str) -> Row:
+    runs = [_against_stopwatch(stack, style) for _ in range(ACCURACY_RUNS)]
+    worst, firsts = max(runs), sum(each.has_planted_line_first for each in runs)
+    return (
+        f"stages and lines, {style} on {stack}",
+        f"at most {worst.points:.1f} points off ({worst.stage}); first in {firsts} of {len(runs)}",
+        verdict(
+            worst.points <= MOST_POINTS and firsts == len(runs), f"{MOST_POINTS} points, and first"
+        ),
+    )
+
+
+def _against_stopwatch(stack: str, style: str) -> _Accuracy:
     own, record = _watched(stack, style, FRAMES)
     profile, source = record["profile"], (_PROGRAMS / f"{style}.py").read_text().splitlines()
     ours, theirs = _shares(profile["stages"]), _shares(own["stages"])
     worst = max(STAGES, key=lambda stage: abs(ours[stage] - theirs[stage]))
     points, first = abs(ours[worst] - theirs[worst]), profile["lines"][0]
     is_first = first["file"].endswith(f"{style}.py") and "# planted" in source[first["line"] - 1]
-    return (
-        f"stages and lines, {style} on {stack}",
-        f"at most {points:.1f} points off ({worst}); first is {first['code'][:40]}",
-        verdict(points <= MOST_POINTS and is_first, f"{MOST_POINTS} points, and first"),
-    )
+    return _Accuracy(points, worst, is_first)
 
 
 def _shares(stages: Dict[str, float]) -> Dict[str, float]:
@@ -92,8 +107,14 @@ def _in_turns(stack: str, frames: int, work: Dict[str, str], pair: int) -> List[
 
 
 def _memory(stack: str) -> Row:
-    few, many = (_watched(stack, "fixed_work", n, SCALE="0.5")[0] for n in (1000, 100_000))
-    growth = {whose: many[whose] - few[whose] for whose in ("own_mib", "parent_mib")}
+    pairs = [
+        [_watched(stack, "fixed_work", frames, SCALE="0.5")[0] for frames in (1000, 100_000)]
+        for _ in range(MEMORY_RUNS)
+    ]
+    growth = {
+        whose: max(many[whose] - few[whose] for few, many in pairs)
+        for whose in ("own_mib", "parent_mib")
+    }
     return (
         f"peak memory, 100,000 frames less 1,000, on {stack}",
         f"the program {growth['own_mib']:+.1f} MiB, jetbench {growth['parent_mib']:+.1f} MiB",
