@@ -107,17 +107,12 @@ def _in_turns(stack: str, frames: int, work: Dict[str, str], pair: int) -> List[
 
 
 def _memory(stack: str) -> Row:
-    pairs = [
-        [_watched(stack, "fixed_work", frames, SCALE="0.5")[0] for frames in (1000, 100_000)]
-        for _ in range(MEMORY_RUNS)
-    ]
-    growth = {
-        whose: max(many[whose] - few[whose] for few, many in pairs)
-        for whose in ("own_mib", "parent_mib")
-    }
+    """Within one process: what a start-up leaves behind differs between two by up to 4 MiB."""
+    runs = [_watched(stack, "fixed_work", 100_000, SCALE="0.5")[0] for _ in range(MEMORY_RUNS)]
+    growth = {whose: max(each["growth_mib"][whose] for each in runs) for whose in ("own", "parent")}
     return (
-        f"peak memory, 100,000 frames less 1,000, on {stack}",
-        f"the program {growth['own_mib']:+.1f} MiB, jetbench {growth['parent_mib']:+.1f} MiB",
+        f"peak memory up to frame 100,000, less the memory at frame 1,000, on {stack}",
+        f"the program {growth['own']:+.1f} MiB, jetbench {growth['parent']:+.1f} MiB",
         verdict(max(growth.values()) <= MOST_GROWTH_MIB, f"at most {MOST_GROWTH_MIB} MiB each"),
     )
 

@@ -2,13 +2,28 @@
 
 import json
 import os
-import resource
 import time
 
 import cv2
 import numpy as np
 import onnxruntime
 import stopwatch
+
+SETTLED_FRAME = 1000
+PROCESSES = {"own": os.getpid(), "parent": os.getppid()}
+
+
+def peak_mib(pid):
+    with open(f"/proc/{pid}/status") as status:
+        return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024
+
+
+def present_mib(pid):
+    """Its peak starts anew, since that of a start-up would hide a growth."""
+    with open(f"/proc/{pid}/clear_refs", "w") as control:
+        control.write("5")
+    return peak_mib(pid)
+
 
 os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # Cores differ by more than the target.
 scale, calls = float(os.environ["SCALE"]), int(os.environ.get("CALLS", "3"))
@@ -17,6 +32,7 @@ options = onnxruntime.SessionOptions()
 options.intra_op_num_threads = 1
 session = onnxruntime.InferenceSession(stopwatch.MODELS + "/tiny.onnx", options)
 picture = np.random.RandomState(0).rand(32, 32, 3).astype(np.float32)
+settled_mib = {}
 counted, seconds, last = 0, 0.0, time.perf_counter()
 for frame in stopwatch.frames():
     dot = cv2.imread(stopwatch.MODELS + "/dot.bmp")
@@ -32,13 +48,11 @@ for frame in stopwatch.frames():
         time.sleep(0)
     if frame == 1:
         open(stopwatch.RESULT + ".began", "w").close()
+    if frame == SETTLED_FRAME:
+        settled_mib = {whose: present_mib(pid) for whose, pid in PROCESSES.items()}
     now = time.perf_counter()
     if frame > 1 and now - last < 0.095:  # A longer one had to wait for its turn.
         counted, seconds = counted + 1, seconds + now - last
     last = now
-with open(f"/proc/{os.getppid()}/status") as status:
-    parent_kib = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
-own_kib = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-stopwatch.save(
-    frame_ms=1000 * seconds / counted, own_mib=own_kib / 1024, parent_mib=parent_kib / 1024
-)
+growth_mib = {whose: peak_mib(PROCESSES[whose]) - mib for whose, mib in settled_mib.items()}
+stopwatch.save(frame_ms=1000 * seconds / counted, growth_mib=growth_mib)
